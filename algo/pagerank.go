@@ -18,6 +18,14 @@ const (
 	DefaultMaxIterations = 10_000
 )
 
+// Where there are no sinks only rounding moves the part of the scores that jumps, so PageRank
+// measures it in just the first steps of each cycle. One step brings the sum back to 1, and
+// the next finds the part that keeps it there. Measuring also keeps a GPU's queue short.
+const (
+	stepsInCycle  = 16
+	measuredSteps = 2
+)
+
 // PageRankOptions are the options of [PageRank].
 type PageRankOptions[F sr.Float] struct {
 	// Damping is the chance of following an edge, between 0 and 1, both excluded.
@@ -64,14 +72,17 @@ func PageRank[F sr.Float, W Weight](ctx context.Context, g *Graph[W], opts PageR
 	teleport, rank := distribution(r, "Teleport", opts.Teleport), distribution(r, "Start", opts.Start)
 	share, arrived, spare := newVector[F](r), newVector[F](r), newVector[F](r)
 	scale, follow := walk(r, g, opts, share)
+	hasSinks := r.n > 0 && reduce(r, sr.Minimum, scale) == 0
 
-	steps, change := 0, math.Inf(1)
+	steps, change, jumping := 0, math.Inf(1), 0.0
 	for ; r.n > 0 && opts.unfinished(steps, change) && r.step(steps, opts.expected(steps, change)); steps++ {
 		set(r, share, gb.EWiseMult(sr.Times, rank, scale))
 		set(r, arrived, follow)
 		// Whatever did not travel along an edge jumps. That covers the sinks, and
 		// keeps rounding from wearing down the sum.
-		jumping := 1 - reduce(r, sr.Sum, gb.Cast[float64](arrived))
+		if hasSinks || steps%stepsInCycle < measuredSteps {
+			jumping = 1 - reduce(r, sr.Sum, gb.Cast[float64](arrived))
+		}
 		next := gb.EWiseAdd(sr.Plus, arrived, gb.ApplyRight(sr.Times, teleport, F(max(jumping, 0))))
 		if opts.Iterations == 0 {
 			change = reduce(r, sr.Sum, gb.Cast[float64](gb.Apply(sr.Abs, gb.EWiseMult(sr.Minus, next, rank))))

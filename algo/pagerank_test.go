@@ -62,6 +62,26 @@ func TestPageRankRepeatsAndStartsWarm(t *testing.T) {
 	})
 }
 
+func TestPageRankKeepsItsSumWithoutSinks(t *testing.T) {
+	const leaves = 1000
+	var edges []edge
+	for v := 1; v <= leaves; v++ {
+		edges = append(edges, edge{0, v, 1}, edge{v, 0, 1}, edge{v, v, 1})
+	}
+	onEachEngine(t, func(t *testing.T, eng *gb.Engine) {
+		const damping = 0.99
+		g := directed(leaves+1, edges...).on(t, eng)
+		ranking, err := algo.PageRank(t.Context(), g, algo.PageRankOptions[float32]{Damping: damping, Iterations: 95})
+		require.NoError(t, err)
+		scores, sum := entries(ranking.Scores), 0.0
+		for _, score := range scores {
+			sum += float64(score)
+		}
+		assert.InDelta(t, 1, sum, 1e-5)
+		assert.InDelta(t, (damping/2+(1-damping)/(leaves+1))/(1+damping/2), scores[0], 1e-5, "the hub gets half of the rest")
+	})
+}
+
 func TestPageRankRefusals(t *testing.T) {
 	eng := cpuEngine(t)
 	g := directed(3, edge{0, 1, 1}, edge{1, 2, -2}).on(t, eng)
