@@ -18,7 +18,8 @@ const (
 	// overwritten: each byte is written before it is loaded.
 	overwritten contents = iota
 	// gapped: some bytes are never written, and kernels load and ignore them. They are the
-	// values in a bitmap's empty places, and the padding of a struct.
+	// values in a bitmap's empty places, the padding of a struct, and the rest of a word that
+	// is swapped whole.
 	gapped
 	cleared
 )
@@ -91,6 +92,15 @@ func (o *op) valuesFor(a *store.Array, n int) *store.Buffer {
 		return o.newBuffer(n*a.Type.Size, gapped)
 	}
 	return o.elements(a.Type, n)
+}
+
+// valuesToJoin is valuesFor where kernels join terms atomically. They swap a narrow value
+// along with its neighbours, which another block may be yet to write.
+func (o *op) valuesToJoin(a *store.Array, n int) *store.Buffer {
+	if a.Uniform == "" && a.Type.Size < elem.Uint32.Size {
+		return o.newBuffer(n*a.Type.Size, gapped)
+	}
+	return o.valuesFor(a, n)
 }
 
 // clone returns a copy of the first size bytes of b.

@@ -37,7 +37,7 @@ func (o product) unmasked(planOf func(bin int) launch.RowPlan) store.Array {
 		return c
 	}
 
-	c.Offsets, c.Indices, c.Values = offsets, o.alloc(c.N*indexBytes), o.valuesFor(&c, c.N)
+	c.Offsets, c.Indices, c.Values = offsets, o.alloc(c.N*indexBytes), o.valuesToJoin(&c, c.N)
 	o.call.Note("merged rows")
 	o.run(launch.ProductMerge(o.MatrixProduct), "fillRows", threadEach(rows),
 		bins.ofRow.Device, uint64(rows), offsets.Device, c.Indices.Device, addr(c.Values))

@@ -34,7 +34,9 @@ func (m *meter) Launch(f gpuapi.Function, s gpuapi.Shape, args []uint64) error {
 }
 
 func (m *meter) Fill(dst uint64, value byte, size int) error {
-	m.launches++
+	if value != gapByte { // which only a checker asks for
+		m.launches++
+	}
 	return m.Driver.Fill(dst, value, size)
 }
 
@@ -101,7 +103,7 @@ func TestStepsLaunchAndReadBackLittle(t *testing.T) {
 			device := choose.Device(t, Open, ErrUnavailable)
 			g := device.gpu
 			m := &meter{Driver: g.driver, mailboxes: uint64(uintptr(g.mailboxes.memory))}
-			g.driver, g.checked = m, false // a checker's fills are no part of a step
+			g.driver = m
 			g.pool.init(m, true)
 			eng := gb.NewEngine(gb.WithDevice(device), gb.WithoutFallback())
 			measure := func(steps int) cost {
