@@ -19,7 +19,7 @@ SMALL := -ldflags='-s -w'
 GPU_PACKAGES = $(patsubst $(CURDIR)/%,./%,$(shell \
 	go list -f '{{.Dir}} {{.TestImports}} {{.XTestImports}}' ./... | awk '/internal\/gputest[]\/ ].*\]/ && $$1 !~ /gputest/ {print $$1}'))
 
-.PHONY: build build-gorgonia dist test test-simulator test-gpu gpu-bundle bench-bundle bench bench-gpu lint lint-gorgonia api api-check cuda-headers clean
+.PHONY: build build-gorgonia dist test test-simulator forecast test-gpu gpu-bundle bench-bundle bench bench-gpu lint lint-gorgonia api api-check cuda-headers clean
 
 build:
 	go build -o bin/grb ./cmd/grb
@@ -36,6 +36,10 @@ test:
 # The GPU tests on the CPU. Needs g++.
 test-simulator:
 	WARPBLAS_TEST_GPU=simulator go test -timeout 30m $(GPU_PACKAGES)
+
+# Records which GPU programs each of grb's jobs compiles.
+forecast:
+	WARPBLAS_TEST_GPU=simulator go test ./cmd/grb -count=1 -run ForecastHolds -forecast
 
 # Fails without a GPU. One package at a time, as some tests fill the card's memory.
 GPU_TEST = WARPBLAS_TEST_GPU=required go test -count=1 -p 1

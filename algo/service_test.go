@@ -228,6 +228,9 @@ func (s service) footprint() footprint {
 // Results are forgotten, not freed, and every seventh run is cancelled on its way.
 func TestServiceStaysLevel(t *testing.T) {
 	const iterations = 10_000
+	if testing.Short() {
+		t.Skip("millions of launches, of kernels that the other tests run")
+	}
 	onEachService(t, func(t *testing.T, s service) {
 		if s.device != nil && gputest.Simulated() {
 			s.algorithms = algorithmsNamed(t, "bfs")

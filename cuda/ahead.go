@@ -2,28 +2,53 @@ package cuda
 
 import (
 	"runtime"
+	"sync"
+	"sync/atomic"
 
+	"github.com/warpblas/warpblas/internal/forecast"
+	"github.com/warpblas/warpblas/internal/gpuapi"
 	"github.com/warpblas/warpblas/internal/launch"
 	"github.com/warpblas/warpblas/kernels"
 )
 
-// compileAhead fills the kernel cache with the common programs, on all cores but one. A
-// first run would otherwise compile them one after another, as each operation asks.
-// Later runs only look at their files.
-func (g *gpu) compileAhead() {
-	compiler, common := g.compiler, launch.Common(g.props.SharedPerBlock)
-	programs := make(chan launch.Program, len(common))
-	for _, p := range common {
+// mostCompilers is twice what NVRTC can keep busy with small programs: it parses one at a
+// time, which is a third of their work. More would only lengthen the queue for an operation.
+const mostCompilers = 6
+
+// ahead fills the kernel cache in the background. A first run would otherwise compile its
+// programs one after another, as each operation asks.
+type ahead struct {
+	expected func() []launch.Program
+	stopped  atomic.Bool
+	running  sync.WaitGroup
+}
+
+var _ forecast.Listener = (*gpu)(nil)
+
+// Expect implements forecast.Listener.
+func (g *gpu) Expect(programs func() []launch.Program) { g.ahead.expected = programs }
+
+// start leaves one core to the program.
+func (a *ahead) start(compiler gpuapi.Compiler) {
+	expected := a.expected()
+	programs := make(chan launch.Program, len(expected))
+	for _, p := range expected {
 		programs <- p
 	}
 	close(programs)
-	for range min(runtime.GOMAXPROCS(0)-1, len(common)) {
-		g.ahead.Go(func() {
+	for range min(runtime.GOMAXPROCS(0)-1, mostCompilers) {
+		a.running.Go(func() {
 			for p := range programs {
-				if g.unusable.Load() == nil {
+				if !a.stopped.Load() {
 					_, _ = compiler.Compile(p.Template, kernels.Source(p)) // an operation that needs p meets the error again
 				}
 			}
 		})
 	}
+}
+
+// stop waits for the compilations under way, which cannot be interrupted.
+func (a *ahead) stop() {
+	a.stopped.Store(true)
+	a.running.Wait()
 }

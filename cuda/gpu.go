@@ -23,6 +23,7 @@ type gpu struct {
 
 	pool      pool
 	programs  programs
+	ahead     ahead
 	counters  counters
 	mailboxes mailboxes
 	staging   staging
@@ -32,7 +33,6 @@ type gpu struct {
 	// unusable is set once the device is closed or its context is lost.
 	unusable atomic.Pointer[error]
 	closing  sync.Once
-	ahead    sync.WaitGroup
 }
 
 var _ backend.Device = (*gpu)(nil)
@@ -101,10 +101,10 @@ func (g *gpu) Wait() error {
 func (g *gpu) Close() (err error) {
 	g.closing.Do(func() {
 		lost := g.unusable.Swap(&errClosed)
-		g.ahead.Wait()
 		for g.users.Load() > 0 {
 			time.Sleep(time.Millisecond)
 		}
+		g.ahead.stop()
 		err = errors.Join(g.driver.Wait(), g.pool.close(), g.staging.close(g.driver),
 			g.driver.FreePinned(g.mailboxes.memory), g.driver.Close())
 		if lost != nil {

@@ -3,10 +3,12 @@ package cuda
 import (
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/warpblas/warpblas/cuda/internal/driver"
 	"github.com/warpblas/warpblas/cuda/internal/nvrtc"
 	"github.com/warpblas/warpblas/internal/diskcache"
+	"github.com/warpblas/warpblas/internal/launch"
 )
 
 // ErrUnavailable is wrapped by Open's error when the machine lacks the GPU, the
@@ -35,11 +37,19 @@ func Open(ordinal int) (*Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	device, err := newDevice(queue, compiler)
-	if err == nil && compiler.Cache.Writable() {
-		device.gpu.compileAhead()
+	device, err := newDevice(queue, &compiler)
+	if err != nil {
+		return nil, err
 	}
-	return device, err
+	g, plain := device.gpu, compiler
+	g.Expect(func() []launch.Program { return launch.Common(g.props.SharedPerBlock) })
+	// A run that finds all it needs compiles nothing, whatever an earlier one left undone.
+	compiler.OnMiss = sync.OnceFunc(func() {
+		if plain.Cache.Writable() {
+			g.ahead.start(plain)
+		}
+	})
+	return device, nil
 }
 
 func compilerFor(system *driver.System, ordinal int) (nvrtc.Compiler, error) {

@@ -144,7 +144,7 @@ func TestInterruptStopsAnAlgorithm(t *testing.T) {
 	defer cancel()
 	var stdout strings.Builder
 	start := time.Now()
-	status := (&app{stdout: &stdout, stderr: io.Discard}).execute(ctx, []string{"betweenness", "grid:300"})
+	status := (&app{stdout: &stdout, stderr: io.Discard}).execute(ctx, []string{"betweenness", "grid:300", "--device", "cpu"})
 	assert.Equal(t, exitInterrupted, status)
 	assert.Empty(t, stdout.String())
 	assert.Less(t, time.Since(start), 10*time.Second, "the whole run takes many minutes")

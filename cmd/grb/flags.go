@@ -60,7 +60,7 @@ func (a *app) readingCommand(usage, short string, body func(*run) error) (*cobra
 			if err := s.checkOutput(args[0]); err != nil {
 				return err
 			}
-			return a.perform(cmd.Context(), s, args, body)
+			return a.perform(cmd.Context(), s, jobName(cmd), args, body)
 		},
 	}
 	s.addFlags(cmd.Flags())

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+
+	"github.com/warpblas/warpblas/cuda"
 )
 
 const (
@@ -29,6 +31,7 @@ const (
 type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
+	openGPU        func(ordinal int) (*cuda.Device, error)
 	// started is set once the command line has been accepted. An error before that is one of usage.
 	started bool
 	// replacing is held while a temporary file exists, which a forced exit would leave behind.
@@ -36,7 +39,7 @@ type app struct {
 }
 
 func main() {
-	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, openGPU: cuda.Open}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, func() {
 		stop() // a second signal ends the process at once

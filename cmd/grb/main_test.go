@@ -26,7 +26,7 @@ type result struct {
 
 func grb(t *testing.T, stdin string, args ...string) result {
 	var stdout, stderr strings.Builder
-	status := (&app{stdin: strings.NewReader(stdin), stdout: &stdout, stderr: &stderr}).execute(t.Context(), args)
+	status := (&app{stdin: strings.NewReader(stdin), stdout: &stdout, stderr: &stderr, openGPU: cuda.Open}).execute(t.Context(), args)
 	return result{status, stdout.String(), stderr.String()}
 }
 
@@ -152,9 +152,6 @@ func TestSpyPutsRowsDownAndColumnsAcross(t *testing.T) {
 }
 
 func TestDeviceChoice(t *testing.T) {
-	assert.False(t, gainsFromGPU(1_000_000, 16, 1))
-	assert.True(t, gainsFromGPU(128_000_000, 16, 1))
-	assert.False(t, gainsFromGPU(128_000_000, 16, 0))
 	assert.Regexp(t, `trace: Build +cpu`, grb(t, "", "stats", "grid:2", "--trace").stderr)
 	assert.Contains(t, grb(t, "", "info").stdout, "kernel cache\t")
 	if gpuProblem(cuda.Inspect()) == nil {

@@ -2,14 +2,12 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/warpblas/warpblas/cuda"
 	gb "github.com/warpblas/warpblas/graphblas"
 	"github.com/warpblas/warpblas/graphio"
 	"github.com/warpblas/warpblas/internal/elem"
@@ -24,12 +22,14 @@ type run struct {
 	*app
 	*settings
 	ctx  context.Context
+	job  string
 	args []string
 	// effort is how much work the command does for each entry, with PageRank as 1.
 	// Set before loading, it guides --device auto; 0 keeps the command on the CPU.
 	effort float64
 
 	engine *gb.Engine
+	onGPU  bool
 	labels *graphio.Labels
 	where  string
 	bar    *progressBar
@@ -39,14 +39,17 @@ type run struct {
 	timings    []string
 }
 
-func (a *app) perform(ctx context.Context, s *settings, args []string, body func(*run) error) error {
-	r := &run{app: a, settings: s, ctx: ctx, args: args, effort: 1, bar: newProgressBar(a.stderr, !s.quiet && !s.trace)}
+func (a *app) perform(ctx context.Context, s *settings, job string, args []string, body func(*run) error) error {
+	r := &run{app: a, settings: s, ctx: ctx, job: job, args: args, effort: 1, bar: newProgressBar(a.stderr, !s.quiet && !s.trace)}
 	err := body(r)
 	r.enter("")
 	if r.engine != nil {
 		if closeErr := r.engine.Close(); err == nil {
 			err = closeErr
 		}
+	}
+	if err == nil && r.onGPU {
+		noteRunOnGPU(job)
 	}
 	if err == nil && !s.quiet {
 		r.notef("%s; %s", r.where, strings.Join(r.timings, ", "))
@@ -96,34 +99,14 @@ func (r *run) open() (*graphio.Contents, error) {
 		return nil, err
 	}
 	passedOver := ""
-	if r.device == "auto" && gainsFromGPU(contents.Entries, r.pool().Threads, r.effort) {
-		if err := r.startGPU(); errors.Is(err, cuda.ErrUnavailable) {
-			passedOver = " (no usable GPU: see grb info)"
-		} else if err != nil {
-			r.warn(fmt.Sprintf("the GPU failed to start, so the CPU does the work: %v", err))
-		}
+	if r.device == "auto" {
+		passedOver = r.startGPUIfItGains(contents.Entries)
 	}
 	if r.engine == nil {
 		r.start(fmt.Sprintf("cpu, %d threads%s", r.pool().Threads, passedOver))
 	}
 	r.enter("build")
 	return contents, nil
-}
-
-// gainsFromGPU weighs a GPU's start, about 0.45 s with its exit and cached kernels, against
-// the CPU's work. Each thread builds and ranks some three million entries in that time.
-func gainsFromGPU(entries, threads int, effort float64) bool {
-	const entriesPerThread = 3 << 20
-	return float64(entries)*effort >= float64(threads)*entriesPerThread
-}
-
-func (r *run) startGPU(options ...gb.Option) error {
-	r.enter("start")
-	device, err := cuda.Open(0)
-	if err == nil {
-		r.start("gpu, "+device.Name(), append(options, gb.WithDevice(device))...)
-	}
-	return err
 }
 
 func (r *run) start(where string, options ...gb.Option) {

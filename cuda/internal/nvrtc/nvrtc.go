@@ -26,6 +26,10 @@ type Library struct {
 // Version returns the version as "13.0".
 func (l *Library) Version() string { return fmt.Sprintf("%d.%d", l.Major, l.Minor) }
 
+func (l *Library) isAtLeast(major, minor int) bool {
+	return l.Major > major || l.Major == major && l.Minor >= minor
+}
+
 func load(path string) (*Library, error) {
 	shared, err := dynlib.Open(path)
 	if err != nil {
@@ -63,6 +67,8 @@ type Compiler struct {
 	Library    *Library
 	Capability int
 	Cache      diskcache.Cache
+	// OnMiss, if set, is called before compiling what the cache lacks.
+	OnMiss func()
 }
 
 // Compile returns the cubin of source, whose name appears in messages.
@@ -74,11 +80,19 @@ func (c Compiler) Compile(name, source string) ([]byte, error) {
 		"--fmad=false",               // a*b+c rounds twice, as on the CPU, unless a kernel asks for fma
 		"--modify-stack-limit=false", // which would change the limit for the whole process
 	}
-	if c.Library.Major > 12 || c.Library.Minor >= 9 {
+	if c.Library.isAtLeast(12, 4) {
+		options = append(options, "--minimal") // no textures or device runtime, which saves a fifth of the parsing
+	}
+	if c.Library.isAtLeast(12, 9) {
 		options = append(options, "--no-cache") // a second cache, for which NVRTC would start the driver
 	}
 	key := append([]string{"nvrtc", c.Library.Version(), source}, options...)
-	return c.Cache.Get(key, func() ([]byte, error) { return c.Library.build(name, source, options) })
+	return c.Cache.Get(key, func() ([]byte, error) {
+		if c.OnMiss != nil {
+			c.OnMiss()
+		}
+		return c.Library.build(name, source, options)
+	})
 }
 
 func (l *Library) build(name, source string, options []string) ([]byte, error) {

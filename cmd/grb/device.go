@@ -1,0 +1,86 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/warpblas/warpblas/cuda"
+	gb "github.com/warpblas/warpblas/graphblas"
+	"github.com/warpblas/warpblas/internal/backend"
+	"github.com/warpblas/warpblas/internal/diskcache"
+	"github.com/warpblas/warpblas/internal/forecast"
+	"github.com/warpblas/warpblas/internal/launch"
+)
+
+// What a GPU costs before it gains anything, as docs/performance.md measures it.
+const (
+	startingGPU      = 450 * time.Millisecond
+	compilingKernels = 3 * time.Second
+)
+
+// jobName is a command with those of its flags that lead to other kernels.
+func jobName(cmd *cobra.Command) string {
+	name := cmd.Name()
+	for _, flag := range []string{"parents", "strong", "total", "weighted"} {
+		if f := cmd.Flags().Lookup(flag); f != nil && f.Value.String() == "true" {
+			name += " --" + flag
+		}
+	}
+	return name
+}
+
+// savedByGPU estimates how much sooner than the CPU a running GPU would finish.
+func savedByGPU(entries, threads int, effort float64) time.Duration {
+	const pageRankOnOneThread = 150 // nanoseconds for each entry, the build included
+	return time.Duration(min(float64(entries)*effort*pageRankOnOneThread/float64(threads), float64(time.Hour)))
+}
+
+// startGPUIfItGains is --device auto. If it passes over a GPU that would gain, it says why.
+func (r *run) startGPUIfItGains(entries int) (whyNot string) {
+	saved := savedByGPU(entries, r.pool().Threads, r.effort)
+	if saved < startingGPU {
+		return ""
+	}
+	if saved < startingGPU+compilingKernels && !hasRunOnGPU(r.job) {
+		return " (too little work for a first run on a GPU)"
+	}
+	if err := r.startGPU(); errors.Is(err, cuda.ErrUnavailable) {
+		return " (no usable GPU: see grb info)"
+	} else if err != nil {
+		r.warn(fmt.Sprintf("the GPU failed to start, so the CPU does the work: %v", err))
+	}
+	return ""
+}
+
+func (r *run) startGPU(options ...gb.Option) error {
+	r.enter("start")
+	device, err := r.openGPU(0)
+	if err != nil {
+		return err
+	}
+	backend.DeviceOf(device).(forecast.Listener).Expect(func() []launch.Program {
+		record, _ := forecast.Load() // a test reads it, and without it a first run is only slower
+		return record[r.job]
+	})
+	r.onGPU = true
+	r.start("gpu, "+device.Name(), append(options, gb.WithDevice(device))...)
+	return nil
+}
+
+// gpuRunKey names an empty entry of the kernel cache, which says that a job's kernels are
+// there. Looking for the kernels themselves would take the driver, and so the time at stake.
+func gpuRunKey(job string) []string { return []string{"grb", version(), job} }
+
+func noteRunOnGPU(job string) {
+	cache, _ := diskcache.Open() // without one, every run is a first
+	_, _ = cache.Get(gpuRunKey(job), func() ([]byte, error) { return nil, nil })
+}
+
+func hasRunOnGPU(job string) bool {
+	cache, _ := diskcache.Open()
+	_, err := cache.Get(gpuRunKey(job), func() ([]byte, error) { return nil, errors.New("absent") })
+	return err == nil
+}
