@@ -76,7 +76,7 @@ func (g peerGraph) search(source int, mayPull bool, levels int) (parents *object
 
 // pageRank gives the sinks' scores to all vertices, as ours does, and like ours with a fixed
 // number of iterations does not measure the change. The sinks of an undirected graph are
-// isolated, and so hold just what jumped there, which spares SuiteSparse a sum that we take.
+// isolated, and so hold just what jumped there, which spares SuiteSparse a sum that we take for them.
 func (g peerGraph) pageRank(iterations int) (scores *object) {
 	scores, shares, divisors := newVector[float32](g.peer), newVector[float32](g.peer), newVector[float32](g.peer)
 	x := scalar[float32](g.peer, 1/algo.DefaultDamping)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -30,6 +31,8 @@ func algorithmCommands(a *app) []*cobra.Command {
 // job is a run whose graph is loaded.
 type job[W algo.Weight] struct {
 	*run
+	// ctx is for the algorithm. It ends before the run's if the work moves to a GPU.
+	ctx   context.Context
 	graph *algo.Graph[W]
 }
 
@@ -42,10 +45,13 @@ func withGraph[W algo.Weight](effort float64, body func(job[W]) error) func(*run
 		if err != nil {
 			return err
 		}
-		graph, err := algo.NewGraph(loaded.Matrix, loaded.Directed)
-		if err == nil {
-			err = body(job[W]{r, graph})
-		}
+		err = computeOrMove(r, loaded.Matrix, func(ctx context.Context, m *gb.Matrix[W]) error {
+			graph, err := algo.NewGraph(m, loaded.Directed)
+			if err != nil {
+				return err
+			}
+			return body(job[W]{r, ctx, graph})
+		})
 		if bad, ok := errors.AsType[*algo.WeightError](err); ok {
 			return fmt.Errorf("%s: the edge from %q to %q has weight %v, but weights must be %s",
 				r.args[0], r.labels.Name(bad.From), r.labels.Name(bad.To), bad.Weight, bad.Want)

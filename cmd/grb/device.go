@@ -38,16 +38,25 @@ func savedByGPU(entries, threads int, effort float64) time.Duration {
 	return time.Duration(min(float64(entries)*effort*pageRankOnOneThread/float64(threads), float64(time.Hour)))
 }
 
-// startGPUIfItGains is --device auto. If it passes over a GPU that would gain, it says why.
+// startGPUIfItGains is --device auto. Where the GPU seems not to gain, it is left to stand by.
 func (r *run) startGPUIfItGains(entries int) (whyNot string) {
-	saved := savedByGPU(entries, r.pool().Threads, r.effort)
-	if saved < startingGPU {
+	if r.effort == 0 {
 		return ""
 	}
-	if saved < startingGPU+compilingKernels && !hasRunOnGPU(r.job) {
-		return " (too little work for a first run on a GPU)"
+	cost := startingGPU
+	if !hasRunOnGPU(r.job) {
+		cost += compilingKernels
 	}
-	if err := r.startGPU(); errors.Is(err, cuda.ErrUnavailable) {
+	if savedByGPU(entries, r.pool().Threads, r.effort) < cost {
+		r.patience = cost
+		return ""
+	}
+	return r.passOver(r.startGPU())
+}
+
+// passOver explains why auto keeps to the CPU, if a GPU did not open.
+func (r *run) passOver(err error) (whyNot string) {
+	if errors.Is(err, cuda.ErrUnavailable) {
 		return " (no usable GPU: see grb info)"
 	} else if err != nil {
 		r.warn(fmt.Sprintf("the GPU failed to start, so the CPU does the work: %v", err))
@@ -58,16 +67,19 @@ func (r *run) startGPUIfItGains(entries int) (whyNot string) {
 func (r *run) startGPU(options ...gb.Option) error {
 	r.enter("start")
 	device, err := r.openGPU(0)
-	if err != nil {
-		return err
+	if err == nil {
+		r.startOn(device, options...)
 	}
+	return err
+}
+
+func (r *run) startOn(device *cuda.Device, options ...gb.Option) {
 	backend.DeviceOf(device).(forecast.Listener).Expect(func() []launch.Program {
 		record, _ := forecast.Load() // a test reads it, and without it a first run is only slower
 		return record[r.job]
 	})
 	r.onGPU = true
 	r.start("gpu, "+device.Name(), append(options, gb.WithDevice(device))...)
-	return nil
 }
 
 // gpuRunKey names an empty entry of the kernel cache, which says that a job's kernels are

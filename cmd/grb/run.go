@@ -27,6 +27,9 @@ type run struct {
 	// effort is how much work the command does for each entry, with PageRank as 1.
 	// Set before loading, it guides --device auto; 0 keeps the command on the CPU.
 	effort float64
+	// patience is how long the CPU may compute before a GPU takes over, or 0 if none will.
+	patience time.Duration
+	standby  *standby
 
 	engine *gb.Engine
 	onGPU  bool
@@ -61,6 +64,7 @@ func (r *run) pool() spread.Pool { return spread.New(r.ctx, r.read.Threads) }
 
 // enter ends the current phase, and starts the named one.
 func (r *run) enter(phase string) {
+	r.standby.dismiss() // it serves only the computing
 	if r.phase != "" {
 		r.timings = append(r.timings, fmt.Sprintf("%s %.3f s", r.phase, time.Since(r.phaseStart).Seconds()))
 	}

@@ -1,0 +1,89 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/warpblas/warpblas/algo"
+	"github.com/warpblas/warpblas/cuda"
+	gb "github.com/warpblas/warpblas/graphblas"
+	"github.com/warpblas/warpblas/internal/snapshot"
+)
+
+// standby opens a GPU beside the CPU's work, once that has taken as long as a GPU's start.
+// A graph's shape can make the same number of entries a hundred times the work.
+type standby struct {
+	timer *time.Timer
+
+	mu        sync.Mutex
+	dismissed bool
+	device    *cuda.Device
+	err       error
+}
+
+// newStandby calls ready when the GPU is open.
+func newStandby(patience time.Duration, open func(int) (*cuda.Device, error), ready func()) *standby {
+	s := &standby{}
+	s.timer = time.AfterFunc(patience, func() {
+		device, err := open(0)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if !s.dismissed {
+			if s.device, s.err = device, err; err == nil {
+				ready()
+			}
+		} else if err == nil {
+			_ = device.Close() // it has done nothing
+		}
+	})
+	return s
+}
+
+// dismiss settles device and err, without waiting for a GPU that is still starting.
+func (s *standby) dismiss() {
+	if s == nil {
+		return
+	}
+	s.timer.Stop()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.dismissed = true
+}
+
+// computeOrMove runs compute on m, and starts it again on a GPU if r.patience runs out first.
+// Only the algorithm may use the context, so that output once begun is finished.
+func computeOrMove[T algo.Weight](r *run, m *gb.Matrix[T], compute func(context.Context, *gb.Matrix[T]) error) (err error) {
+	if r.patience == 0 {
+		return compute(r.ctx, m)
+	}
+	onCPU, stop := context.WithCancel(r.ctx)
+	defer stop()
+	s := newStandby(r.patience, r.openGPU, stop)
+	r.standby = s
+	err = compute(onCPU, m)
+	s.dismiss()
+	if s.device == nil {
+		r.where += r.passOver(s.err)
+		return err
+	}
+	if !errors.Is(err, context.Canceled) || r.ctx.Err() != nil {
+		return errors.Join(err, s.device.Close())
+	}
+
+	r.phase = "begun on the cpu"
+	r.enter("compute")
+	cpu := r.engine
+	defer func() { err = errors.Join(err, cpu.Close()) }()
+	r.startOn(s.device)
+	moved := gb.NewMatrix[T](r.engine, 0, 0)
+	image, err := snapshot.Of(m)
+	if err == nil {
+		err = snapshot.Restore(moved, image)
+	}
+	if err != nil {
+		return err
+	}
+	return compute(r.ctx, moved)
+}
