@@ -17,7 +17,7 @@ import (
 const (
 	onePass        = 0.3
 	severalPasses  = 1
-	intersections  = 4
+	intersections  = 2
 	searchesOfEach = 100 // a search from every vertex
 )
 

@@ -17,7 +17,8 @@ import (
 
 // What a GPU costs before it gains anything, as docs/performance.md measures it.
 const (
-	startingGPU      = 450 * time.Millisecond
+	openingGPU       = 300 * time.Millisecond
+	usingGPU         = 250 * time.Millisecond // loading kernels, and closing
 	compilingKernels = 3 * time.Second
 )
 
@@ -43,12 +44,12 @@ func (r *run) startGPUIfItGains(entries int) (whyNot string) {
 	if r.effort == 0 {
 		return ""
 	}
-	cost := startingGPU
+	cost := usingGPU
 	if !hasRunOnGPU(r.job) {
 		cost += compilingKernels
 	}
-	if savedByGPU(entries, r.pool().Threads, r.effort) < cost {
-		r.patience = cost
+	if savedByGPU(entries, r.pool().Threads, r.effort) < openingGPU+cost {
+		r.patience = cost // a GPU that stands by opens while the CPU works on
 		return ""
 	}
 	return r.passOver(r.startGPU())

@@ -27,7 +27,7 @@ type run struct {
 	// effort is how much work the command does for each entry, with PageRank as 1.
 	// Set before loading, it guides --device auto; 0 keeps the command on the CPU.
 	effort float64
-	// patience is how long the CPU may compute before a GPU takes over, or 0 if none will.
+	// patience is how long the CPU may compute before a GPU is opened to take over, or 0 if none will.
 	patience time.Duration
 	standby  *standby
 

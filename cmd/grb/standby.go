@@ -12,7 +12,7 @@ import (
 	"github.com/warpblas/warpblas/internal/snapshot"
 )
 
-// standby opens a GPU beside the CPU's work, once that has taken as long as a GPU's start.
+// standby opens a GPU beside the CPU's work, to be ready when that has taken as long as a GPU's start.
 // A graph's shape can make the same number of entries a hundred times the work.
 type standby struct {
 	timer *time.Timer
