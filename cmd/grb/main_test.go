@@ -26,6 +26,7 @@ type result struct {
 
 func grb(t *testing.T, stdin string, args ...string) result {
 	var stdout, stderr strings.Builder
+	args = append([]string{}, args...) // given nil, cobra would read the test's own arguments
 	status := (&app{stdin: strings.NewReader(stdin), stdout: &stdout, stderr: &stderr, openGPU: cuda.Open}).execute(t.Context(), args)
 	return result{status, stdout.String(), stderr.String()}
 }
