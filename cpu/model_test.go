@@ -23,8 +23,8 @@ var hosts = []backend.Backend{New(1), New(16)}
 
 // portably runs f without vector instructions. No test here runs beside another.
 func portably(f func()) {
-	defer func(vectors, pull bool) { simd.Enabled, simd.CanPull = vectors, pull }(simd.Enabled, simd.CanPull)
-	simd.Enabled, simd.CanPull = false, false
+	defer func(vectors, sums bool) { simd.Enabled, simd.CanSum = vectors, sums }(simd.Enabled, simd.CanSum)
+	simd.Enabled, simd.CanSum = false, false
 	f()
 }
 
@@ -238,7 +238,7 @@ func requireResult(t *testing.T, want *model, run func(backend.Backend, *backend
 		got.Release()
 		methods = c.Methods
 	}
-	if simd.CanPull {
+	if simd.CanSum {
 		portably(func() { check(hosts[1]) }) // the race detector sees only loops in Go
 	}
 	for _, h := range hosts {

@@ -91,11 +91,14 @@ func checkSameBits[T float](t *testing.T) {
 }
 
 func TestVectorInstructionsChangeNoBit(t *testing.T) {
-	if !simd.CanPull {
+	if !simd.CanSum {
 		t.Skip("needs AVX and a build with assembly")
 	}
-	checkSameBits[float32](t)
-	checkSameBits[float64](t)
+	defer func(vectors bool) { simd.Enabled = vectors }(simd.Enabled)
+	for _, simd.Enabled = range slices.Compact([]bool{simd.Enabled, false}) {
+		checkSameBits[float32](t)
+		checkSameBits[float64](t)
+	}
 }
 
 func TestPullsOverMoreColumnsThanTheCacheHolds(t *testing.T) {

@@ -28,28 +28,35 @@ more:                          \
 // BY_SIZE jumps to one of two loops by the size in AX.
 #define BY_SIZE(four, eight) CMPQ AX, $4; JNE 2(PC); JMP four<>(SB); JMP eight<>(SB)
 
-// MINUS_ZERO fills X7 with the value that sums start from, and WIDE a whole vector.
+// MINUS_ZERO fills X7 with the value that sums start from, HALF_WIDE Y7 and WIDE Z7.
 #define MINUS_ZERO(shift, bits) VPCMPEQD X7, X7, X7; shift $(bits-1), X7, X7
+#define HALF_WIDE VINSERTF128 $1, X7, Y7, Y7
 #define WIDE VBROADCASTSD X7, Z7
+
+// EIGHTS runs a step for each eight values but the last one to eight, whose number it leaves in DX.
+#define EIGHTS(step) \
+	LEAQ -8(CX), DX; \
+	JMP  test;       \
+eight:                   \
+	step;            \
+	ADDQ $8, BX;     \
+test:                    \
+	CMPQ BX, DX;     \
+	JLT  eight;      \
+	LEFT
+
+#define LEFT MOVQ CX, DX; SUBQ BX, DX
+#define ADD(add, size, at, sums) add at(SI)(BX*size), sums, sums
 
 // SUM adds the values at SI in eight lanes.
 #define SUM(add, size, start, sums) \
-	VMOVAPS    start, sums;                   \
-	LEAQ       -8(CX), DX;                    \
-	JMP        test;                          \
-eight:                                            \
-	add        (SI)(BX*size), sums, sums;     \
-	ADDQ       $8, BX;                        \
-test:                                             \
-	CMPQ       BX, DX;                        \
-	JLT        eight;                         \
-	MOVQ       CX, DX;                        \
-	SUBQ       BX, DX;                        \
-	FRONT(DX, K1);                            \
-	add        (SI)(BX*size), sums, K1, sums
+	VMOVAPS start, sums;             \
+	EIGHTS(ADD(add, size, 0, sums)); \
+	FRONT(DX, K1);                   \
+	add     (SI)(BX*size), sums, K1, sums
 
 // FEW is SUM for a row that fills at most half the lanes.
-#define FEW(blend, size, start, sums) MOVQ CX, DX; SUBQ BX, DX; FRONT(DX, K1); blend (SI)(BX*size), start, K1, sums
+#define FEW(blend, size, start, sums) LEFT; FRONT(DX, K1); blend (SI)(BX*size), start, K1, sums
 
 // These fold four lanes into one.
 #define FOLD4 VMOVHLPS X0, X0, X1; VADDPS X1, X0, X0; VMOVSHDUP X0, X1; VADDSS X1, X0, X0
@@ -68,18 +75,80 @@ LOOP8(sumRows8, WIDE, SUM8)
 LOOP4(sumFew4, WIDE, FEW4)
 LOOP8(sumFew8, WIDE, FEW8)
 
+// AVX has no mask registers. Its mask for n bytes starts n before R11, the middle of this.
+DATA edge<>+0(SB)/8, $-1
+DATA edge<>+8(SB)/8, $-1
+DATA edge<>+16(SB)/8, $-1
+DATA edge<>+24(SB)/8, $-1
+DATA edge<>+32(SB)/8, $-1
+DATA edge<>+40(SB)/8, $-1
+DATA edge<>+48(SB)/8, $-1
+DATA edge<>+56(SB)/8, $-1
+GLOBL edge<>(SB), RODATA, $128
+
+#define AVX HALF_WIDE; LEAQ edge<>+64(SB), R11
+
+// LAST loads what is left of a row, -DX values, from the byte at on. Idle lanes get start.
+#define LAST(size, at, start, mask, values) \
+	VMOVUPS    at(R11)(DX*size), mask;        \
+	VMASKMOVPS at(SI)(BX*size), mask, values; \
+	VANDNPS    start, mask, mask;             \
+	VORPS      mask, values, values
+
+#define AVX_SUM4 \
+	VMOVAPS      Y7, Y0;           \
+	EIGHTS(ADD(VADDPS, 4, 0, Y0)); \
+	NEGQ         DX;               \
+	LAST(4, 0, Y7, Y2, Y3);        \
+	VADDPS       Y3, Y0, Y0;       \
+	VEXTRACTF128 $1, Y0, X1;       \
+	VADDPS       X1, X0, X0;       \
+	FOLD4
+
+#define ADD_HALVES ADD(VADDPD, 8, 0, Y0); ADD(VADDPD, 8, 32, Y1)
+#define AVX_SUM8 \
+	VMOVAPS Y7, Y0;          \
+	VMOVAPS Y7, Y1;          \
+	EIGHTS(ADD_HALVES);      \
+	NEGQ    DX;              \
+	LAST(8, 0, Y7, Y2, Y3);  \
+	VADDPD  Y3, Y0, Y0;      \
+	LAST(8, 32, Y7, Y2, Y3); \
+	VADDPD  Y3, Y1, Y1;      \
+	VADDPD  Y1, Y0, Y0;      \
+	FOLD8
+
+#define AVX_FEW4 LEFT; NEGQ DX; LAST(4, 0, X7, X2, X0); FOLD4
+#define AVX_FEW8 LEFT; NEGQ DX; LAST(8, 0, Y7, Y2, Y0); FOLD8
+
+LOOP4(sumRowsAVX4, AVX, AVX_SUM4)
+LOOP8(sumRowsAVX8, AVX, AVX_SUM8)
+LOOP4(sumFewAVX4, AVX, AVX_FEW4)
+LOOP8(sumFewAVX8, AVX, AVX_FEW8)
+
 TEXT ·SumRows(SB), NOSPLIT, $0-56
 	MOVQ z+0(FP), DI
 	MOVQ x+8(FP), SI
 	MOVQ size+16(FP), AX
 	MOVQ offsets_base+24(FP), R8
 	MOVQ offsets_len+32(FP), R9
-	CMPQ longest+48(FP), $4
+	MOVQ longest+48(FP), DX
+	CMPB ·Enabled(SB), $0
+	JEQ  avx
+	CMPQ DX, $4
 	JLE  few
 	BY_SIZE(sumRows4, sumRows8)
 
 few:
 	BY_SIZE(sumFew4, sumFew8)
+
+avx:
+	CMPQ DX, $4
+	JLE  fewAVX
+	BY_SIZE(sumRowsAVX4, sumRowsAVX8)
+
+fewAVX:
+	BY_SIZE(sumFewAVX4, sumFewAVX8)
 
 // A pull has the matrix's values in SI, its columns in R11 and the vector in DX.
 // These put the term of entry BX+k in a register. Gathering instructions would be no faster.

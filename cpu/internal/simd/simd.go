@@ -1,16 +1,16 @@
 // Package simd holds the few loops that need instructions Go does not emit, most of
 // them AVX-512.
 //
-// Has may always be called, Pull if CanPull is set, and everything
+// Has may always be called, SumRows and Pull if CanSum is set, and everything
 // else if Enabled is. Each caller has a loop in Go that gives the same bits.
 // Other architectures and the build tag purego get no assembly.
 package simd
 
 import "github.com/warpblas/warpblas/internal/prefetch"
 
-// Enabled says whether the vector loops can run, and CanPull whether Pull can, which
-// needs only AVX. Only tests change them.
-var Enabled, CanPull = supported()
+// Enabled says whether the vector loops can run, and CanSum whether SumRows and Pull can,
+// which need only AVX. Only tests change them.
+var Enabled, CanSum = supported()
 
 const (
 	// VectorBytes is the size of a vector.

@@ -8,7 +8,7 @@ import "unsafe"
 
 const absent = "simd: no vector instructions in this build"
 
-func supported() (vectors, pull bool) { return false, false }
+func supported() (vectors, sums bool) { return false, false }
 
 func Has(k Kernel) bool { return false }
 

@@ -3,6 +3,7 @@
 package simd
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -165,4 +166,29 @@ func TestUnite(t *testing.T) {
 		requireFront(t, union, z)
 		requireFront(t, origins, from)
 	})
+}
+
+// checkSums follows a row with values that would spoil its sum.
+func checkSums[T float32 | float64](t *testing.T) {
+	t.Helper()
+	for n := range longest {
+		for _, each := range []T{3, T(math.Copysign(0, -1))} {
+			x := slices.Concat(slices.Repeat([]T{each}, n), slices.Repeat([]T{T(math.NaN())}, VectorBytes))
+			z := []T{untouched, untouched}
+			SumRows(start(z), start(x), int(unsafe.Sizeof(each)), []int{5, 5 + n}, n)
+			require.Equal(t, []T{each * T(n), untouched}, z)
+			require.Equal(t, each == 0 || n == 0, math.Signbit(float64(z[0])), "the sign of %d times %v", n, each)
+		}
+	}
+}
+
+func TestSumRowsIgnoresIdleLanes(t *testing.T) {
+	if !CanSum {
+		t.Skip("needs AVX")
+	}
+	defer func(vectors bool) { Enabled = vectors }(Enabled)
+	for _, Enabled = range slices.Compact([]bool{Enabled, false}) {
+		checkSums[float32](t)
+		checkSums[float64](t)
+	}
 }

@@ -138,7 +138,7 @@ func sumOf[T number, A addTag](x unsafe.Pointer, n int, start T) T {
 		half := n / 2 &^ (lanes - 1)
 		return add[A](sumOf[T, A](x, half, start), sumOf[T, A](unsafe.Pointer(raw.At[T](x, half)), n-half, start))
 	}
-	if addsFloats[T, A]() && simd.Enabled {
+	if addsFloats[T, A]() && simd.CanSum {
 		var sum T
 		simd.SumRows(unsafe.Pointer(&sum), x, int(unsafe.Sizeof(sum)), []int{0, n}, n)
 		return sum
@@ -158,7 +158,7 @@ func sumOf[T number, A addTag](x unsafe.Pointer, n int, start T) T {
 
 func foldRows[T number, A addTag](r *Rows, m *Monoid) {
 	x, z, base, start := r.Values.Base, r.Sums.Base, r.Offsets[0], elem.As[T](m.Neutral)
-	if addsFloats[T, A]() && simd.Enabled {
+	if addsFloats[T, A]() && simd.CanSum {
 		for i := 0; i < r.Len(); i++ {
 			long := r.nextLong(i)
 			if lo := r.Offsets[i]; lo < r.Offsets[long] {

@@ -115,7 +115,7 @@ func pull[T number, A addTag, M multiplyTag](r *Rows, u *Vector, m *Monoid) {
 	cols, x, y, z := raw.Start(r.Cols), r.Values.Base, u.Values, r.Sums.Base
 	size := int(unsafe.Sizeof(start))
 	ahead := r.Prefetcher(raw.Column{Base: y, Size: size}, nil)
-	if addsFloats[T, A]() && simd.CanPull && (len(form) == len(times{}) || len(form) == len(second{})) && r.mostWanted() {
+	if addsFloats[T, A]() && simd.CanSum && (len(form) == len(times{}) || len(form) == len(second{})) && r.mostWanted() {
 		simd.Pull(z, x, y, size, r.Offsets, (*uint32)(cols), len(ahead.cols))
 		return
 	}
