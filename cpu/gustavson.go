@@ -1,8 +1,6 @@
 package cpu
 
 import (
-	"math"
-
 	"github.com/warpblas/warpblas/cpu/internal/job"
 	"github.com/warpblas/warpblas/cpu/internal/radix"
 	"github.com/warpblas/warpblas/cpu/internal/raw"
@@ -14,7 +12,7 @@ import (
 type rowKind uint8
 
 const (
-	// A light row stamps columns in dense scratch, lists the new ones and sorts them.
+	// A light row stamps columns in the window, lists the new ones and sorts them.
 	lightRow rowKind = iota
 	// A heavy row marks columns without a branch, and then scans all the marks.
 	heavyRow
@@ -30,9 +28,6 @@ const (
 	heavyShare = 4
 	// With a term for one in rankedShare, and fewestRanked terms, counting bits beats sorting.
 	rankedShare, fewestRanked = 512, 32
-	// Dense scratch for more than cachedColumns misses the cache at every term,
-	// unless the row's columns lie within that many of each other.
-	cachedColumns = 1 << 20
 )
 
 // rowMultiplier computes rows of a product on one goroutine.
@@ -44,8 +39,10 @@ type rowMultiplier struct {
 	dense bool
 
 	block block
+	// blockFits says that the window has room for any row of the block.
+	blockFits bool
 
-	scratch         typed.RowSums
+	scratch         window
 	table           slotTable
 	set             *columnSet
 	distinct, spare []uint32
@@ -71,13 +68,14 @@ func (w *rowMultiplier) open(s *share, row int) (extents []extent, terms int, ki
 		terms += extents[k].Hi - extents[k].Lo
 	}
 	switch {
-	case !w.dense || terms == 0:
+	case terms == 0:
 		kind = hashedRow
-	case terms*heavyShare >= w.cols:
+	case w.dense && terms*heavyShare >= w.cols:
 		kind = heavyRow
-	case terms*rankedShare >= w.cols && terms >= fewestRanked:
+		w.scratch.widen(w.cols)
+	case w.dense && terms*rankedShare >= w.cols && terms >= fewestRanked:
 		kind = rankedRow
-	case w.cols > cachedColumns && w.scattered(extents):
+	case !w.blockFits && !w.scratch.admit(extents):
 		kind = hashedRow
 	}
 	return extents, terms, kind
@@ -94,12 +92,7 @@ func (w *rowMultiplier) lookUp(s *share, lo, hi int) {
 			w.block.extents[k] = w.b.within(e, uint32(left), uint32(right))
 		}
 	}
-}
-
-// scattered judges the spread of a row's columns by its first and last terms.
-func (w *rowMultiplier) scattered(extents []extent) bool {
-	first, last := extents[0], extents[len(extents)-1]
-	return first.Lo < first.Hi && last.Lo < last.Hi && int(w.b.indices[last.Hi-1])-int(w.b.indices[first.Lo]) > cachedColumns
+	w.blockFits = w.cols <= w.scratch.widest || w.scratch.admit(w.block.extents)
 }
 
 // paced calls do on a row's extents from some k on, in steps between which a
@@ -122,8 +115,7 @@ func (w *rowMultiplier) count(s share) (entries int) {
 		case len(extents) <= 1 || terms == 0:
 			entries += terms
 		case kind == lightRow:
-			entries += countNew(w.stamps(), w.b.indices, extents, w.scratch.Floor+1)
-			w.scratch.Floor++
+			entries += w.scratch.countNew(w.job, extents)
 		case kind == heavyRow:
 			entries += raw.Count(w.mark(extents))
 		case kind == rankedRow:
@@ -133,48 +125,6 @@ func (w *rowMultiplier) count(s share) (entries int) {
 		}
 	}
 	return entries
-}
-
-// stamps returns the stamps, of which none is above the floor, and leaves room
-// above it for one more than there are columns.
-func (w *rowMultiplier) stamps() []uint32 {
-	if s := &w.scratch; s.Stamps == nil || s.Floor > math.MaxUint32-store.MaxDim-1 {
-		w.resetStamps()
-	}
-	return w.scratch.Stamps
-}
-
-//go:noinline
-func (w *rowMultiplier) resetStamps() {
-	s := &w.scratch
-	if clear(s.Stamps); s.Stamps == nil {
-		s.Stamps = job.Zeros[uint32](w.job, w.cols)
-	}
-	s.Floor = 0
-}
-
-func countNew(stamps, indices []uint32, extents []extent, stamp uint32) (n int) {
-	cols, base := raw.Start(indices), raw.Start(stamps)
-	for k := range extents {
-		for q, end := extents[k].Lo, extents[k].Hi; q < end; q++ {
-			old := raw.At[uint32](base, int(*raw.At[uint32](cols, q)))
-			n += raw.Bit(*old != stamp)
-			*old = stamp
-		}
-	}
-	return n
-}
-
-func listNew(met, stamps, indices []uint32, extents []extent, stamp uint32) (n int) {
-	for _, e := range extents {
-		for _, col := range indices[e.Lo:e.Hi] {
-			if stamps[col] != stamp {
-				stamps[col], met[n] = stamp, col
-				n++
-			}
-		}
-	}
-	return n
 }
 
 func (w *rowMultiplier) clearMarks() []bool {
@@ -266,23 +216,23 @@ func (w *rowMultiplier) fill(s share, at int) {
 func (w *rowMultiplier) sumRow(extents []extent, kind rowKind, p, at int) int {
 	s, cols := &w.scratch, w.indices[at:]
 	if s.Sums.Base == nil {
-		s.Sums = w.job.Column(w.cols, w.size)
+		s.Sums = w.job.Column(s.width, w.size)
 	}
 	if kind == lightRow {
-		w.stamps()
+		s.stamps(w.job)
 		w.scaleBy(p)
-		cols = w.sort(cols[:w.add.SumLight(w.form, s, extents, cols)])
+		cols = w.sort(cols[:w.add.SumLight(w.form, &s.RowSums, extents, cols)])
 		s.Floor++
 	} else {
 		w.clearMarks()
 		w.begin(s.Sums, 0, w.cols)
 		w.paced(extents, func(k int, part []extent) {
 			w.scaleBy(p + k)
-			w.add.SumHeavy(w.form, s, part)
+			w.add.SumHeavy(w.form, &s.RowSums, part)
 		})
 		cols = w.marked(cols)
 	}
-	raw.Gather(w.sums.From(at), s.Sums, cols)
+	s.gather(w.job, w.sums.From(at), cols)
 	return len(cols)
 }
 
@@ -310,7 +260,7 @@ func (w *rowMultiplier) listRow(extents []extent, terms int, kind rowKind, p, at
 	cols := w.indices[at:]
 	switch kind {
 	case lightRow:
-		cols = w.sort(cols[:listNew(cols, w.stamps(), w.b.indices, extents, w.scratch.Floor+1)])
+		cols = w.sort(w.scratch.listNew(w.job, cols, extents))
 	case heavyRow:
 		w.mark(extents)
 		cols = w.marked(cols)
@@ -339,11 +289,11 @@ func (w *rowMultiplier) number(cols []uint32, kind rowKind) {
 		w.table.assign(w.slots, cols, w.distinct)
 		return
 	case heavyRow:
-		w.stamps()
+		w.scratch.stamps(w.job)
 	case lightRow, rankedRow:
 	}
 	for k, col := range cols {
-		w.scratch.Stamps[col] = w.scratch.Floor + uint32(k)
+		w.scratch.Stamps[col&w.scratch.PlaceMask] = w.scratch.Floor + uint32(k)
 	}
 }
 
@@ -362,9 +312,9 @@ func (w *rowMultiplier) list(p int, e extent, kind rowKind, at int) {
 		case rankedRow:
 			w.set.place(out, cols, w.indices, at)
 		default:
-			stamps, base := w.scratch.Stamps, at-int(w.scratch.Floor)
+			stamps, mask, base := w.scratch.Stamps, w.scratch.PlaceMask, at-int(w.scratch.Floor)
 			for k, col := range cols {
-				out[k] = base + int(stamps[col])
+				out[k] = base + int(stamps[col&mask])
 			}
 		}
 		for k := range out {

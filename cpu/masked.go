@@ -50,7 +50,7 @@ func newMaskedProduct(j *job.Job, p *backend.MatrixProduct) *maskedProduct {
 		}
 		return cost
 	})
-	m.shares, m.dense = shares, bOffsets != nil && worthClearing(j, held.Cols/wordBits, work)
+	m.shares, m.dense = shares, bOffsets != nil && held.Cols/wordBits <= repaidScratch(j, work)
 	return m
 }
 

@@ -4,7 +4,6 @@ import (
 	"sync/atomic"
 
 	"github.com/warpblas/warpblas/cpu/internal/job"
-	"github.com/warpblas/warpblas/cpu/internal/typed"
 	"github.com/warpblas/warpblas/internal/backend"
 	"github.com/warpblas/warpblas/internal/store"
 )
@@ -42,18 +41,18 @@ func multiplyRows(j *job.Job, p *backend.MatrixProduct, out *store.Array) {
 	if work > quickCount {
 		j.Admit(leastEntries(j, p.A, b.offsets), entrySize)
 	}
-	dense := worthClearing(j, out.Cols, work)
+	dense := out.Cols <= repaidScratch(j, work)
 	if dense {
 		j.Note("rows by dense scratch")
 	} else {
-		j.Note("rows by hash")
+		j.Note("rows by window or hash")
 	}
 	// The second pass takes over the first one's scratch.
 	spare := make(chan *rowMultiplier, min(j.Threads, len(shares)))
 	newWorker := func() *rowMultiplier {
 		return &rowMultiplier{
 			multiplier: multiplier{product: t, job: j}, pace: pace{job: j}, a: a, b: b, cols: out.Cols, dense: dense,
-			scratch: typed.RowSums{Cols: b.indices, Values: t.right.stored.Base},
+			scratch: newWindow(&b, t.right.stored, out.Cols, min(repaidScratch(j, work), cachedColumns)),
 		}
 	}
 	starts := job.Zeros[int](j, len(shares)+1)

@@ -249,7 +249,7 @@ func TestMatrixProducts(t *testing.T) {
 			left := shape{20, 30, 50, []int{3}}
 			require.Equal(t, []string{"rows by dense scratch"},
 				checkMatrixProducts(t, r, c, left, shape{30, 700, 200, []int{4}}, shape{20, 700, 60, []int{3}}, store.CSR))
-			require.Equal(t, []string{"rows by hash"},
+			require.Equal(t, []string{"rows by window or hash"},
 				checkMatrixProducts(t, r, c, left, shape{30, store.MaxDim, 200, nil}, shape{20, store.MaxDim, 60, nil}, store.CSR))
 			checkMatrixProducts(t, r, c, left, shape{30, 9, 0, nil}, shape{20, 9, 60, nil}, store.Full)
 		})
@@ -269,6 +269,61 @@ func TestLargeMatrixProducts(t *testing.T) {
 			checkMatrixProducts(t, r, c, left, shape{500, 310, 0, nil}, shape{5, 310, 50, []int{2}}, store.Full)
 		})
 	}
+}
+
+func TestBandedProducts(t *testing.T) {
+	// Each row of A sums three rows of B. Those span ever more columns: a power of
+	// two, and one more, at which the first and last would share a place in the window.
+	var spans []int
+	for span := 2; span <= 4*smallScratch; span *= 2 {
+		spans = append(spans, span, span+1)
+	}
+	r := random()
+	check := func(c productCase, spans []int, drift int) {
+		a, b := newModel(len(spans), 3*len(spans), c.types[0]), newModel(3*len(spans), store.MaxDim, c.types[1])
+		for row, span := range spans {
+			for k, cols := range [][]int{{span / 2}, {0, span / 2, span - 1}, {r.IntN(span), span / 2}} {
+				inner := 3*row + k
+				a.at[row*a.cols+inner] = number(a.typ, 1+r.IntN(3))
+				for _, col := range cols {
+					b.at[inner*b.cols+row*drift+col] = number(b.typ, 1+r.IntN(3))
+				}
+			}
+		}
+		checkProduct(t, c, a, b)
+	}
+	for _, c := range allCases {
+		// Rows that lie together share one width, and rows far apart widen the window in turn.
+		check(c, spans[:1+r.IntN(len(spans))], 0)
+		check(c, spans, store.MaxDim/(len(spans)+1))
+	}
+}
+
+func TestHeavyRowAmongBandedOnes(t *testing.T) {
+	const cols, length = cachedColumns + 5, 300
+	// The middle row of A sums enough rows of B to be heavy, and they begin anywhere.
+	const inner = cols/length + 2
+	r := random()
+	for _, c := range []productCase{caseOf(sr.PlusTimes[int], 0, 0), caseOf(sr.New(sr.Sum[int], sr.Minus[int]), 0, 0)} {
+		a, b := newModel(3, inner, elem.Int64), newModel(inner, cols, elem.Int64)
+		for k := range inner {
+			a.at[inner+k] = elem.ValueOf(1 + r.IntN(3))
+			for col := range length {
+				b.at[k*cols+(k%8)*(cols-length)/7+col] = elem.ValueOf(r.IntN(9))
+			}
+		}
+		for _, key := range []int{7, 15, 2*inner + 3, 2*inner + 11} {
+			a.at[key] = elem.ValueOf(2)
+		}
+		checkProduct(t, c, a, b)
+	}
+}
+
+func checkProduct(t *testing.T, c productCase, a, b *model) {
+	t.Helper()
+	a, b = c.operand(a, 0), c.operand(b, 1)
+	p := backend.MatrixProduct{Products: c.Products, A: a.array(store.CSR), B: b.array(store.CSR)}
+	requireResult(t, multiplyModels(c, a, b, everything), func(h backend.Backend, c *backend.Call) (*store.Array, error) { return h.Multiply(c, p) })
 }
 
 func TestScatteredRowsAmongDenseOnes(t *testing.T) {

@@ -88,9 +88,8 @@ func divideRows(j *job.Job, before []int) []share {
 // smallScratch words are cleared in less time than a call takes anyway.
 const smallScratch = 1 << 10
 
-// worthClearing reports whether a product's work repays some words of dense scratch
-// for each thread.
-func worthClearing(j *job.Job, words, work int) bool { return words <= smallScratch+work/j.Threads }
+// repaidScratch returns how many words of dense scratch for each thread a product's work repays.
+func repaidScratch(j *job.Job, work int) int { return smallScratch + work/j.Threads }
 
 // pace checks for a cancellation within long tasks.
 type pace struct {

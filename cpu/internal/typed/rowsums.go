@@ -19,7 +19,9 @@ type RowSums struct {
 	Scales    unsafe.Pointer
 	ScaleMask int
 
-	// Sums has an element for each column.
+	// A column's place in Sums and Stamps is col&PlaceMask. For a heavy row that must be col.
+	PlaceMask uint32
+
 	Sums raw.Column
 	// A light row has met a column if its stamp is above Floor.
 	Stamps []uint32
@@ -41,19 +43,20 @@ func (m *Monoid) SumHeavy(f Form, s *RowSums, extents []Extent) {
 
 func sumLight[T number, A addTag, M multiplyTag](s *RowSums, extents []Extent, met []uint32) (n int) {
 	cols, y, sums, stamps, out := raw.Start(s.Cols), s.Values, s.Sums.Base, raw.Start(s.Stamps), raw.Start(met)
-	stamp := s.Floor + 1
+	stamp, mask := s.Floor+1, s.PlaceMask
 	for k := range extents {
 		x := leftAt[T, M](s.Scales, k&s.ScaleMask)
 		for q, end := extents[k].Lo, extents[k].Hi; q < end; q++ {
-			col := int(*raw.At[uint32](cols, q))
-			sum := multiply[M](x, rightAt[T, M](y, q))
-			if *raw.At[uint32](stamps, col) == stamp {
-				sum = add[A](*raw.At[T](sums, col), sum)
+			place, sum := int(*raw.At[uint32](cols, q)&mask), multiply[M](x, rightAt[T, M](y, q))
+			if *raw.At[uint32](stamps, place) == stamp {
+				sum = add[A](*raw.At[T](sums, place), sum)
 			} else {
-				*raw.At[uint32](stamps, col), *raw.At[uint32](out, n) = stamp, uint32(col)
+				// Reading the column again, after a store, leaves a register free.
+				*raw.At[uint32](stamps, place) = stamp
+				*raw.At[uint32](out, n) = *raw.At[uint32](cols, q)
 				n++
 			}
-			*raw.At[T](sums, col) = sum
+			*raw.At[T](sums, place) = sum
 		}
 	}
 	return n
