@@ -1,7 +1,6 @@
 //go:build !purego
 
 #include "textflag.h"
-#include "lanes_amd64.h"
 
 // ROWS runs a step for each row, and stores its sum from X0. The step takes the
 // entries from BX to CX. R8 walks the offsets up to R9, R10 is the first of them,
@@ -28,10 +27,8 @@ more:                          \
 // BY_SIZE jumps to one of two loops by the size in AX.
 #define BY_SIZE(four, eight) CMPQ AX, $4; JNE 2(PC); JMP four<>(SB); JMP eight<>(SB)
 
-// MINUS_ZERO fills X7 with the value that sums start from, HALF_WIDE Y7 and WIDE Z7.
+// MINUS_ZERO fills X7 with the value that sums start from.
 #define MINUS_ZERO(shift, bits) VPCMPEQD X7, X7, X7; shift $(bits-1), X7, X7
-#define HALF_WIDE VINSERTF128 $1, X7, Y7, Y7
-#define WIDE VBROADCASTSD X7, Z7
 
 // EIGHTS runs a step for each eight values but the last one to eight, whose number it leaves in DX.
 #define EIGHTS(step) \
@@ -48,16 +45,6 @@ test:                    \
 #define LEFT MOVQ CX, DX; SUBQ BX, DX
 #define ADD(add, size, at, sums) add at(SI)(BX*size), sums, sums
 
-// SUM adds the values at SI in eight lanes.
-#define SUM(add, size, start, sums) \
-	VMOVAPS start, sums;             \
-	EIGHTS(ADD(add, size, 0, sums)); \
-	FRONT(DX, K1);                   \
-	add     (SI)(BX*size), sums, K1, sums
-
-// FEW is SUM for a row that fills at most half the lanes.
-#define FEW(blend, size, start, sums) LEFT; FRONT(DX, K1); blend (SI)(BX*size), start, K1, sums
-
 // These fold four lanes into one.
 #define FOLD4 VMOVHLPS X0, X0, X1; VADDPS X1, X0, X0; VMOVSHDUP X0, X1; VADDSS X1, X0, X0
 #define FOLD8 VEXTRACTF128 $1, Y0, X1; VADDPD X1, X0, X0; VMOVHLPS X0, X0, X1; VADDSD X1, X0, X0
@@ -65,17 +52,7 @@ test:                    \
 #define LOOP4(name, setup, step) TEXT name<>(SB), NOSPLIT, $0; MINUS_ZERO(VPSLLD, 32); setup; ROWS(step, VMOVSS, 4)
 #define LOOP8(name, setup, step) TEXT name<>(SB), NOSPLIT, $0; MINUS_ZERO(VPSLLQ, 64); setup; ROWS(step, VMOVSD, 8)
 
-#define SUM4 SUM(VADDPS, 4, Y7, Y0); VEXTRACTF128 $1, Y0, X1; VADDPS X1, X0, X0; FOLD4
-#define SUM8 SUM(VADDPD, 8, Z7, Z0); VEXTRACTF64X4 $1, Z0, Y1; VADDPD Y1, Y0, Y0; FOLD8
-#define FEW4 FEW(VBLENDMPS, 4, X7, X0); FOLD4
-#define FEW8 FEW(VBLENDMPD, 8, Y7, Y0); FOLD8
-
-LOOP4(sumRows4, WIDE, SUM4)
-LOOP8(sumRows8, WIDE, SUM8)
-LOOP4(sumFew4, WIDE, FEW4)
-LOOP8(sumFew8, WIDE, FEW8)
-
-// AVX has no mask registers. Its mask for n bytes starts n before R11, the middle of this.
+// The mask for n bytes starts n before R11, the middle of this.
 DATA edge<>+0(SB)/8, $-1
 DATA edge<>+8(SB)/8, $-1
 DATA edge<>+16(SB)/8, $-1
@@ -86,7 +63,8 @@ DATA edge<>+48(SB)/8, $-1
 DATA edge<>+56(SB)/8, $-1
 GLOBL edge<>(SB), RODATA, $128
 
-#define AVX HALF_WIDE; LEAQ edge<>+64(SB), R11
+// WIDE spreads X7 over Y7, and sets R11.
+#define WIDE VINSERTF128 $1, X7, Y7, Y7; LEAQ edge<>+64(SB), R11
 
 // LAST loads what is left of a row, -DX values, from the byte at on. Idle lanes get start.
 #define LAST(size, at, start, mask, values) \
@@ -95,7 +73,8 @@ GLOBL edge<>(SB), RODATA, $128
 	VANDNPS    start, mask, mask;             \
 	VORPS      mask, values, values
 
-#define AVX_SUM4 \
+// These add the values at SI in eight lanes.
+#define SUM4 \
 	VMOVAPS      Y7, Y0;           \
 	EIGHTS(ADD(VADDPS, 4, 0, Y0)); \
 	NEGQ         DX;               \
@@ -106,7 +85,7 @@ GLOBL edge<>(SB), RODATA, $128
 	FOLD4
 
 #define ADD_HALVES ADD(VADDPD, 8, 0, Y0); ADD(VADDPD, 8, 32, Y1)
-#define AVX_SUM8 \
+#define SUM8 \
 	VMOVAPS Y7, Y0;          \
 	VMOVAPS Y7, Y1;          \
 	EIGHTS(ADD_HALVES);      \
@@ -118,13 +97,14 @@ GLOBL edge<>(SB), RODATA, $128
 	VADDPD  Y1, Y0, Y0;      \
 	FOLD8
 
-#define AVX_FEW4 LEFT; NEGQ DX; LAST(4, 0, X7, X2, X0); FOLD4
-#define AVX_FEW8 LEFT; NEGQ DX; LAST(8, 0, Y7, Y2, Y0); FOLD8
+// These serve rows that fill at most half the lanes.
+#define FEW4 LEFT; NEGQ DX; LAST(4, 0, X7, X2, X0); FOLD4
+#define FEW8 LEFT; NEGQ DX; LAST(8, 0, Y7, Y2, Y0); FOLD8
 
-LOOP4(sumRowsAVX4, AVX, AVX_SUM4)
-LOOP8(sumRowsAVX8, AVX, AVX_SUM8)
-LOOP4(sumFewAVX4, AVX, AVX_FEW4)
-LOOP8(sumFewAVX8, AVX, AVX_FEW8)
+LOOP4(sumRows4, WIDE, SUM4)
+LOOP8(sumRows8, WIDE, SUM8)
+LOOP4(sumFew4, WIDE, FEW4)
+LOOP8(sumFew8, WIDE, FEW8)
 
 TEXT ·SumRows(SB), NOSPLIT, $0-56
 	MOVQ z+0(FP), DI
@@ -133,22 +113,12 @@ TEXT ·SumRows(SB), NOSPLIT, $0-56
 	MOVQ offsets_base+24(FP), R8
 	MOVQ offsets_len+32(FP), R9
 	MOVQ longest+48(FP), DX
-	CMPB ·Enabled(SB), $0
-	JEQ  avx
 	CMPQ DX, $4
 	JLE  few
 	BY_SIZE(sumRows4, sumRows8)
 
 few:
 	BY_SIZE(sumFew4, sumFew8)
-
-avx:
-	CMPQ DX, $4
-	JLE  fewAVX
-	BY_SIZE(sumRowsAVX4, sumRowsAVX8)
-
-fewAVX:
-	BY_SIZE(sumFewAVX4, sumFewAVX8)
 
 // A pull has the matrix's values in SI, its columns in R11 and the vector in DX.
 // These put the term of entry BX+k in a register. Gathering instructions would be no faster.

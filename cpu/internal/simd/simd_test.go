@@ -186,9 +186,6 @@ func TestSumRowsIgnoresIdleLanes(t *testing.T) {
 	if !CanSum {
 		t.Skip("needs AVX")
 	}
-	defer func(vectors bool) { Enabled = vectors }(Enabled)
-	for _, Enabled = range slices.Compact([]bool{Enabled, false}) {
-		checkSums[float32](t)
-		checkSums[float64](t)
-	}
+	checkSums[float32](t)
+	checkSums[float64](t)
 }
