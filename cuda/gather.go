@@ -49,7 +49,7 @@ func (o *op) prepareGather(f *launch.RowFold) launch.Gather {
 		o.call.Note("scattered columns")
 	case launch.Clustered:
 	}
-	return f.Gather(plan.spread, o.g.props.SharedPerBlock)
+	return f.Gather(plan.spread, o.g.props.SharedPerBlock, o.g.props.L2Bytes)
 }
 
 // toRanks returns a vector's n elements in the plan's numbering, or nil for nil.

@@ -128,6 +128,12 @@ func TestHotColumnsServeOnlySkewedMatrices(t *testing.T) {
 			methods := w.agreeOnPull(p)
 			assert.Equal(t, skewed, slices.Contains(methods, "columns by use, the hottest in shared memory"))
 			assert.Equal(t, !skewed, slices.Contains(methods, "scattered columns"))
+			if !skewed { // and as on a card whose cache cannot hold the vector
+				cache := w.g.props.L2Bytes
+				w.g.props.L2Bytes = cols
+				w.agreeOnPull(p)
+				w.g.props.L2Bytes = cache
+			}
 		}
 	}
 }

@@ -59,9 +59,10 @@ func (o *op) foldSegments(f launch.RowFold) store.Array {
 	spanTiles := gather.SpanTiles(plan.tiles)
 	spans := launch.BlocksFor(plan.tiles, spanTiles)
 	carries := o.partialSums(f, spans)
-	foldSpans, grid := o.kernel(bound.Program, "foldSpans"), threadsOf(spans*launch.WarpLanes)
+	foldSpans := o.kernel(bound.Program, "foldSpans")
+	grid := shape{Blocks: launch.BlocksFor(spans*launch.WarpLanes, gather.Threads()), Threads: gather.Threads(), Shared: gather.HotBytes}
 	if gather.HotPlaces > 0 { // each block fills a table, so there are no more than run at once
-		grid = shape{Blocks: o.residentBlocks(foldSpans, gather.Threads(), gather.HotBytes), Threads: gather.Threads(), Shared: gather.HotBytes}
+		grid.Blocks = o.residentBlocks(foldSpans, gather.Threads(), gather.HotBytes)
 	}
 	o.launch(foldSpans, grid, withSlots(bound, sums.Device, carries.Device, plan.codes.Device, plan.firstSegment.Device,
 		uint64(spanTiles), a.Indices.Device, uint64(a.N))...)

@@ -6,8 +6,12 @@ const (
 	// hotSixteenths of a multiprocessor's shared memory hold the table. The rest stays
 	// first-level cache, which every gather that misses the table needs a line of.
 	hotSixteenths = 11
-	// hotThreads is the largest block: only one fits beside the table.
-	hotThreads = 1024
+	// largestBlock serves a table, beside which only one block fits, and speeds gathers of whole lines.
+	largestBlock = 1024
+
+	// Gathers of hintedBytes can ask for a whole line. That pays until the vector takes
+	// cachedSixteenths of the second-level cache; beyond, the line leaves before it is used.
+	hintedBytes, cachedSixteenths = 8, 11
 
 	// leastPlannedEntries for each multiprocessor keep the filling of its table, and the
 	// launch that renumbers the vector, to a small part of the product.
@@ -78,13 +82,18 @@ func (s Sample) Spread(popular, distinct int) Spread {
 type Gather struct {
 	// The first HotPlaces elements are kept in HotBytes of shared memory.
 	HotPlaces, HotBytes int
-	Scattered           bool
+	// Scattered gathers pass by the first-level cache, and may fetch WholeLines into the second.
+	Scattered, WholeLines bool
 }
 
 // Gather returns how to read the vector, whose hottest elements come first if the columns are Skewed.
-func (f RowFold) Gather(spread Spread, sharedPerBlock int) Gather {
-	if spread != Skewed {
-		return Gather{Scattered: spread == Scattered}
+func (f RowFold) Gather(spread Spread, sharedPerBlock, l2Bytes int) Gather {
+	switch spread {
+	case Clustered:
+		return Gather{}
+	case Scattered:
+		return Gather{Scattered: true, WholeLines: f.U.Type.Size == hintedBytes && f.U.Cols*hintedBytes <= l2Bytes*cachedSixteenths/16}
+	case Skewed:
 	}
 	size := f.gathered().Size
 	places := sharedPerBlock * hotSixteenths / 16 / size
@@ -93,8 +102,8 @@ func (f RowFold) Gather(spread Spread, sharedPerBlock int) Gather {
 
 // Threads returns the block of the kernel "foldSpans".
 func (g Gather) Threads() int {
-	if g.HotPlaces > 0 {
-		return hotThreads
+	if g.HotPlaces > 0 || g.WholeLines {
+		return largestBlock
 	}
 	return BlockThreads
 }

@@ -119,6 +119,7 @@ func Segments(f RowFold, g Gather) Bound {
 	d.constant("laneEntries", f.laneEntries())
 	d.constant("hotPlaces", g.HotPlaces)
 	d.flag("scattered", g.Scattered)
+	d.flag("wholeLines", g.WholeLines)
 	d.constant("spanThreads", g.Threads())
 	return d.bind("segments.cu")
 }
@@ -162,17 +163,21 @@ func sampleFold(matrix store.Format) RowFold {
 	}}
 }
 
+func sampleScattered(g Gather) func() Program {
+	return func() Program {
+		f := sampleFold(store.CSR)
+		f.U = sampleArray(store.Full, elem.Float64)
+		return Segments(f, g).Program
+	}
+}
+
 func init() {
 	const side, multiprocessors = 1 << 16, 100
 	samples = append(samples, Structure, SegmentPlan,
 		func() Program {
 			return Segments(sampleFold(store.CSR), Gather{HotPlaces: side / 8}).Program
 		},
-		func() Program {
-			f := sampleFold(store.CSR)
-			f.U = sampleArray(store.Full, elem.Float64)
-			return Segments(f, Gather{Scattered: true}).Program
-		},
+		sampleScattered(Gather{Scattered: true}), sampleScattered(Gather{Scattered: true, WholeLines: true}),
 		func() Program { return PullRows(sampleFold(store.CSR)).Program },
 		func() Program { return Push(sampleFold(store.CSR).VectorProduct).Program },
 		func() Program {

@@ -17,6 +17,7 @@ import (
 const (
 	measuredMultiprocessors = 132
 	measuredShared          = 227 << 10
+	measuredL2              = 50 << 20
 )
 
 func TestRowShapeFollowsLengthAndRowsPerMultiprocessor(t *testing.T) {
@@ -88,10 +89,20 @@ func TestGathersAreSparedOnlyWhereTheyAreMany(t *testing.T) {
 	assert.False(t, planned(foldWith(times, store.Full, 1000, entries)), "a short vector")
 	assert.False(t, planned(foldWith(semiring.PlusFirst[float32, float32](), store.Full, cols, entries)), "the vector is not read")
 
-	hot := foldWith(semiring.PlusTimes[int8](), store.Full, cols, entries).Gather(Skewed, measuredShared)
+	hot := foldWith(semiring.PlusTimes[int8](), store.Full, cols, entries).Gather(Skewed, measuredShared, measuredL2)
 	assert.Greater(t, hot.HotBytes, measuredShared/2)
 	assert.Less(t, hot.HotBytes, measuredShared)
 	assert.LessOrEqual(t, hot.HotPlaces, leastPlannedColumns, "the table is filled from the vector")
+}
+
+func TestWholeLinesServeWideVectorsThatTheCacheHolds(t *testing.T) {
+	const cols, entries = 1 << 22, 1 << 27
+	whole := func(f RowFold, spread Spread) bool { return f.Gather(spread, measuredShared, measuredL2).WholeLines }
+	wide := semiring.PlusTimes[float64]()
+	assert.True(t, whole(foldWith(wide, store.Full, cols, entries), Scattered))
+	assert.False(t, whole(foldWith(wide, store.Full, 2*cols, entries), Scattered), "a long vector")
+	assert.False(t, whole(foldWith(wide, store.Full, cols, entries), Clustered))
+	assert.False(t, whole(foldWith(semiring.PlusTimes[float32](), store.Full, cols, entries), Scattered), "narrow elements")
 }
 
 func TestSpreadFollowsTheSample(t *testing.T) {

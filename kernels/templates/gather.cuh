@@ -26,7 +26,8 @@ struct HotVector {
 
 // For columns so scattered that no gather finds its element in the first-level cache.
 template <class Stored> struct ScatteredVector {
-  static INLINE Vector::T at(const Slots& slots, i64 column) { return Stored::template at<Reuse::elsewhere>(slots, column); }
+  static constexpr Reuse reuse = wholeLines ? Reuse::withNeighbours : Reuse::elsewhere;
+  static INLINE Vector::T at(const Slots& slots, i64 column) { return Stored::template at<reuse>(slots, column); }
 };
 
 typedef Choose<(hotPlaces > 0), HotVector, Choose<scattered, ScatteredVector<Vector>, Vector>> Gathered;

@@ -15,6 +15,8 @@ enum class Reuse {
   never,
   // Read again, but by other multiprocessors: it takes no line of the first-level cache.
   elsewhere,
+  // The same, and so are its neighbours: the second-level cache fetches their whole line.
+  withNeighbours,
 };
 
 #ifdef __CUDA_ARCH__
@@ -27,10 +29,13 @@ template <Reuse reuse, class Piece> INLINE Piece readOnlyPiece(const Piece* p) {
     asm("ld.global.nc.L1::evict_first.L2::cache_hint.v4.u32 {%0, %1, %2, %3}, [%4], %5;"
         : "=r"(x.x), "=r"(x.y), "=r"(x.z), "=r"(x.w) : "l"(p), "l"(policy));
     return x;
-  } else if constexpr (reuse == Reuse::elsewhere && sizeof(Piece) == 8) {
+  } else if constexpr ((reuse == Reuse::elsewhere || reuse == Reuse::withNeighbours) && sizeof(Piece) == 8) {
     // With no policy, or with evict_normal, a product that gathers so is a fifth slower or more.
     asm("createpolicy.fractional.L2::evict_unchanged.b64 %0, 1.0;" : "=l"(policy));
-    asm("ld.global.nc.L1::no_allocate.L2::cache_hint.u64 %0, [%1], %2;" : "=l"(x) : "l"(p), "l"(policy));
+    if constexpr (reuse == Reuse::elsewhere)
+      asm("ld.global.nc.L1::no_allocate.L2::cache_hint.u64 %0, [%1], %2;" : "=l"(x) : "l"(p), "l"(policy));
+    else
+      asm("ld.global.nc.L1::no_allocate.L2::cache_hint.L2::128B.u64 %0, [%1], %2;" : "=l"(x) : "l"(p), "l"(policy));
     return x;
   } else
 #endif
