@@ -16,16 +16,28 @@ import (
 
 // Rough amounts of work for each entry, as run.workPerEntry counts it.
 const (
+	staysOnCPU     = 0 // less than moving the graph to a GPU would take
 	onePass        = 0.3
 	severalPasses  = 1
 	intersections  = 2
 	searchesOfEach = 100 // a search from every vertex
 )
 
+// algorithmCommands lists the commands that run an algorithm, in alphabetical order.
 func algorithmCommands(a *app) []*cobra.Command {
 	return []*cobra.Command{
-		a.bfsCommand(), a.pageRankCommand(), a.ssspCommand(), a.componentsCommand(), a.trianglesCommand(),
-		a.kcoreCommand(), a.lccCommand(), a.labelpropCommand(), a.betweennessCommand(), a.ktrussCommand(), a.msfCommand(),
+		a.betweennessCommand(),
+		a.bfsCommand(),
+		a.componentsCommand(),
+		a.degreeCommand(),
+		a.kcoreCommand(),
+		a.ktrussCommand(),
+		a.labelpropCommand(),
+		a.lccCommand(),
+		a.msfCommand(),
+		a.pageRankCommand(),
+		a.ssspCommand(),
+		a.trianglesCommand(),
 	}
 }
 

@@ -23,7 +23,7 @@ type settings struct {
 
 	top                      int
 	outputFile, outputFormat string
-	noApostrophe             bool
+	noApostrophe, sizes      bool
 }
 
 var devices = []string{"auto", "cpu", "gpu"}

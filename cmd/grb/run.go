@@ -7,12 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/unicode/norm"
-
 	gb "github.com/warpblas/warpblas/graphblas"
 	"github.com/warpblas/warpblas/graphio"
 	"github.com/warpblas/warpblas/internal/core/elem"
-	"github.com/warpblas/warpblas/internal/fileio/label"
 	"github.com/warpblas/warpblas/internal/host/hostmem"
 	"github.com/warpblas/warpblas/internal/host/parallel"
 	sr "github.com/warpblas/warpblas/semiring"
@@ -34,9 +31,12 @@ type run struct {
 
 	engine *gb.Engine
 	onGPU  bool
-	labels *graphio.Labels
 	where  string
 	bar    *progressBar
+
+	labels *graphio.Labels
+	// byNormalName finds the labels that are not integers by their normal form in Unicode. It is made when first needed.
+	byNormalName map[string]int
 
 	phase      string
 	phaseStart time.Time
@@ -187,22 +187,4 @@ func loadGraph[T sr.Scalar](r *run) (*graphio.Graph[T], error) {
 	}
 	r.enter("compute")
 	return g, err
-}
-
-// vertex returns the index of the vertex that has a label.
-func (r *run) vertex(name string) (int, error) {
-	v, found := r.labels.Index(name)
-	// Users cannot see how a file encodes é or which kind of space it has, so try the names in Unicode's
-	// normal form. They sort after all integers, hence the search from the end.
-	for u := r.labels.Len() - 1; !found && u >= 0 && !label.IsInteger(r.labels.Name(u)); u-- {
-		v, found = u, norm.NFKC.String(r.labels.Name(u)) == norm.NFKC.String(name)
-	}
-	switch n := r.labels.Len(); {
-	case found:
-		return v, nil
-	case n == 0:
-		return 0, fmt.Errorf("%s has no vertex %q, nor any other", r.args[0], name)
-	default:
-		return 0, fmt.Errorf("%s has no vertex %q; its labels run from %q to %q", r.args[0], name, r.labels.Name(0), r.labels.Name(n-1))
-	}
 }

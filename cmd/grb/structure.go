@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,28 +29,9 @@ func perVertex[T sr.Number](
 	}
 }
 
-// writeGroups checks and writes a result that puts each vertex in a group, named by a vertex.
-// --top takes the members of the largest groups.
-func writeGroups(r graphRun[bool], name string, result *gb.Vector[int], test func(*verify.Graph, []int) (string, error)) error {
-	vertices, groups, err := result.Tuples()
-	if err == nil {
-		err = r.checkResult(func(host *verify.Graph) (string, error) { return test(host, groups) })
-	}
-	if err != nil {
-		return err
-	}
-	sizes := make([]int, len(groups))
-	for _, group := range groups {
-		sizes[group]++
-	}
-	bySize := r.vertexColumn(name, groups)
-	bySize.compare = func(a, b int) int { return cmp.Or(sizes[groups[a]]-sizes[groups[b]], groups[b]-groups[a]) }
-	return r.write(table{rows: len(groups), columns: []column{r.vertexColumn("vertex", vertices), bySize}, rankBy: 1})
-}
-
 func (a *app) componentsCommand() *cobra.Command {
 	var strong bool
-	cmd := a.graphCommand("components", "Connected components, each named by its first vertex", withGraph(onePass, func(r graphRun[bool]) error {
+	cmd := a.groupCommand("components", "Connected components, each named by its first vertex", withGraph(onePass, func(r graphRun[bool]) error {
 		compute, test := algo.WeakComponents[bool], (*verify.Graph).WeakComponents
 		if strong {
 			compute, test = algo.StrongComponents[bool], (*verify.Graph).StrongComponents
@@ -68,7 +48,7 @@ func (a *app) componentsCommand() *cobra.Command {
 
 func (a *app) labelpropCommand() *cobra.Command {
 	var iterations int
-	cmd := a.graphCommand("labelprop", "Communities by label propagation", withGraph(intersections, func(r graphRun[bool]) error {
+	cmd := a.groupCommand("labelprop", "Communities by label propagation", withGraph(intersections, func(r graphRun[bool]) error {
 		unsettled := false
 		labels, err := algo.PropagateLabels(r.ctx, r.graph, algo.PropagateLabelsOptions{
 			Iterations: iterations, Progress: r.progress, Unsettled: func() { unsettled = true },
