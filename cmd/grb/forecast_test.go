@@ -31,6 +31,7 @@ var jobs = map[string]string{
 	"pagerank": "--tol 0.01", "pagerank --weighted": "--tol 0.01", "components": "", "components --strong": "",
 	"triangles": "", "triangles --total": "", "lcc": "", "kcore": "", "ktruss": "--k 4", "labelprop": "--iterations 2",
 	"betweenness": "--samples 2", "msf": "",
+	"degree": "",
 }
 
 // programLog notes the programs that pass through a compiler.
