@@ -75,7 +75,7 @@ gpu-bundle: cuda-headers
 # The CPU benchmarks with SuiteSparse and its OpenMP, for a machine with neither Go nor a network.
 bench-bundle:
 	@[ -n "$(WARPBLAS_SUITESPARSE)" ] || { echo "Run '.ci/run install', or set WARPBLAS_SUITESPARSE to libgraphblas.so."; exit 1; }
-	$(MAKE) -C bench harness OUT=$(abspath build/cpu) PROGRAMS='cpubench growth'
+	$(MAKE) -C bench harness OUT=$(abspath build/cpu) PROGRAMS='cpubench growth sweep'
 	cp -L $(WARPBLAS_SUITESPARSE) build/cpu/libgraphblas.so.9
 	cp -L $$(ldd $(WARPBLAS_SUITESPARSE) | awk '/omp\.so/ {print $$3}') build/cpu
 	$(PACK) build/cpu.tar.xz -C build cpu

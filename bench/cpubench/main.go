@@ -15,6 +15,7 @@ import (
 
 	"github.com/warpblas/warpblas/bench/internal/host"
 	"github.com/warpblas/warpblas/bench/internal/report"
+	"github.com/warpblas/warpblas/bench/internal/suitesparse"
 )
 
 type options struct {
@@ -46,7 +47,7 @@ func main() {
 	}
 	var err error
 	if !o.alone && !o.list {
-		err = restartWithTunedMalloc()
+		err = suitesparse.RestartWithTunedMalloc()
 	}
 	if err == nil {
 		err = run(o, os.Stdout, os.Stderr)

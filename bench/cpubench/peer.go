@@ -15,6 +15,8 @@ import (
 	"github.com/warpblas/warpblas/bench/internal/workload"
 )
 
+const peerName = "SuiteSparse"
+
 type (
 	handle = suitesparse.Handle
 	object = suitesparse.Object
@@ -33,6 +35,17 @@ type peer struct {
 	n       int
 	frees   []func() error
 	err     error
+}
+
+// withPeer runs work on a peer, and then frees all that it made.
+func withPeer(library *suitesparse.Library, in *input, work func(*peer) error) error {
+	return library.OnOwnThread(func() error {
+		p := &peer{library: library, n: in.Vertices()}
+		err := work(p)
+		p.freeFrom(0)
+		p.trim()
+		return cmp.Or(err, p.err)
+	})
 }
 
 func (p *peer) fail(err error) { p.err = cmp.Or(p.err, err) }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/warpblas/warpblas/bench/internal/host"
 	"github.com/warpblas/warpblas/bench/internal/report"
+	"github.com/warpblas/warpblas/bench/internal/suitesparse"
 	"github.com/warpblas/warpblas/bench/internal/workload"
 	gb "github.com/warpblas/warpblas/graphblas"
 )
@@ -67,7 +68,7 @@ type session struct {
 	options
 	progress io.Writer
 	eng      *gb.Engine
-	library  *library // nil if we run alone
+	library  *suitesparse.Library // nil if we run alone
 	latest   *input
 	notes    []string
 	// traced is the operations of our first call, while it runs under -trace.
@@ -83,10 +84,11 @@ type tally struct {
 func open(o options, progress io.Writer) (s *session, err error) {
 	s = &session{options: o, progress: progress}
 	if !o.alone {
-		if s.library, err = openLibrary(o.threads); err != nil {
+		var note string
+		if s.library, note, err = suitesparse.LoadTuned(o.threads); err != nil {
 			return nil, fmt.Errorf("%w\nTo time warpblas without peers, add -alone", err)
 		}
-		s.notes = append(s.notes, s.library.description)
+		s.notes = append(s.notes, note)
 		if o.gonum {
 			s.notes = append(s.notes, gonumNote)
 		}
@@ -185,7 +187,7 @@ func (s *session) measure(r row, out *report.Result) error {
 		return err
 	}
 	out.Peer = peerName
-	if err := s.library.with(in, func(p *peer) error { return s.measurePeer(p, c, out) }); err != nil {
+	if err := withPeer(s.library, in, func(p *peer) error { return s.measurePeer(p, c, out) }); err != nil {
 		return fmt.Errorf("%s: %w", peerName, err)
 	}
 	if s.gonum {

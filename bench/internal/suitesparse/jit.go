@@ -15,7 +15,7 @@ import (
 const (
 	jitCompiler, jitFlags, jitLinkFlags, jitLibraries = 7024, 7025, 7026, 7027
 	jitCache                                          = 7030
-	jitOn                                             = 4
+	jitPaused, jitOn                                  = 1, 4
 )
 
 // StartJIT lets the library compile the kernels that it was not built with, using $CC or cc.
@@ -54,4 +54,12 @@ func (l *Library) compileOneKernel() error {
 	var total float32
 	return errors.Join(v.Build([]int{0, 1}, nil, []int8{1, 2}, 0),
 		l.Call("GrB_Vector_reduce_FP32", uintptr(unsafe.Pointer(&total)), 0, l.Builtin("GrB_PLUS_MONOID_FP32"), v.Handle, 0), v.Free())
+}
+
+// WithoutJIT runs work on the kernels that the library was built with.
+func (l *Library) WithoutJIT(work func() error) error {
+	global, before := l.Builtin("GrB_GLOBAL"), int32(0)
+	err := errors.Join(l.Call("GrB_Global_get_INT32", global, uintptr(unsafe.Pointer(&before)), jitControl),
+		l.Call("GrB_Global_set_INT32", global, jitPaused, jitControl))
+	return errors.Join(err, work(), l.Call("GrB_Global_set_INT32", global, uintptr(before), jitControl))
 }
