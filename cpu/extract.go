@@ -1,7 +1,7 @@
 package cpu
 
 // Extract copies rows and columns of a CSR. A range of columns is one run of each row. For any other
-// columns, one pass lists the slots that stay and a second gathers them.
+// columns, one pass lists the slots that stay and a second gathers them. densepart.go serves dense arrays.
 
 import (
 	"math/bits"
@@ -37,6 +37,9 @@ type pickedWord struct{ bits, before uint32 }
 func (h *host) Extract(c *backend.Call, e backend.Extraction) (_ *store.Array, err error) {
 	j := job.Start(c, h.threads)
 	defer j.Finish(&err)
+	if e.A.Dense() {
+		return publish(j, extractDense(j, e)), nil
+	}
 	x := &extraction{Extraction: e, from: patternOf(e.A), out: e.Result(), cols: store.Slice[uint32](e.Cols.List)}
 	x.out.Offsets = j.Alloc(e.Rows.N+1, offsetSize)
 	if x.before = offsetsOf(&x.out); !e.Cols.Contiguous() {
@@ -59,14 +62,10 @@ func (x *extraction) most() int { return x.before[x.Rows.N] }
 
 func (x *extraction) findRuns(j *job.Job) {
 	x.runs, x.before[0] = job.Slice[extent](j, x.Rows.N), 0
-	rows := store.Slice[uint32](x.Rows.List)
 	first, end := x.Cols.Bounds(x.A.Cols)
 	j.Ranges(x.Rows.N, rowsGrain, func(lo, hi int) {
 		for k := lo; k < hi; k++ {
-			row := x.Rows.Start + k*x.Rows.Step
-			if rows != nil {
-				row = int(rows[k])
-			}
+			row := picked(&x.Rows, k)
 			run := extent{Lo: x.from.offsets[row], Hi: x.from.offsets[row+1]}
 			if end-first < x.A.Cols {
 				run = x.from.within(run, uint32(first), uint32(end))
@@ -187,4 +186,12 @@ func (x *extraction) place(indices []uint32, slots []int) {
 			indices[k] = (col - uint32(x.Cols.Start)) / uint32(x.Cols.Step)
 		}
 	}
+}
+
+// picked returns the k-th index of p.
+func picked(p *backend.Picks, k int) int {
+	if p.List != nil {
+		return int(*raw.At[uint32](p.List.Host, k))
+	}
+	return p.Start + k*p.Step
 }

@@ -43,7 +43,7 @@ func evaluate(j *job.Job, f backend.Formula) store.Array {
 		out.Format, out.Present = store.Bitmap, j.Alloc(out.N, 1)
 	}
 	if out.Values != nil || out.Present != nil {
-		out.N = writeSlots(j, f, valuesOf(&out), presentOf(&out))
+		out.N = writeSlots(j, f, valuesOf(&out), presentOf(&out), true)
 	} else {
 		formula.TakeOrigins(f.Domain).Release()
 	}

@@ -84,7 +84,7 @@ func fusedVector(j *job.Job, t *semiring, u *store.Array) (typed.Form, raw.Colum
 		return form, valuesOf(u), true
 	}
 	values := j.Column(u.Cols, node.Type.Size)
-	writeSlots(j, backend.Formula{Root: node, Rows: 1, Cols: u.Cols}, values, nil)
+	writeSlots(j, backend.Formula{Root: node, Rows: 1, Cols: u.Cols}, values, nil, true)
 	return form, values, true
 }
 

@@ -27,7 +27,7 @@ func (h *host) Reduce(c *backend.Call, f backend.Formula, m *operator.Monoid) (_
 	slots, add := f.Slots(), typed.MonoidOf(m)
 	if f.Uniform != "" {
 		if !f.Total {
-			slots = writeSlots(j, f, raw.Column{}, nil)
+			slots = writeSlots(j, f, raw.Column{}, nil, false)
 		}
 		return add.Repeat(f.Uniform, slots), nil
 	}

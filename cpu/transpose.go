@@ -64,23 +64,12 @@ func transposeDense(j *job.Job, a *store.Array) store.Array {
 	across := job.Parts(a.Cols, width)
 	tiles, perTask := across*job.Parts(a.Rows, height), job.Grain/formula.Chunk
 	moves := [][2]raw.Column{{valuesOf(&out), valuesOf(a)}, {column(out.Present, 1), column(a.Present, 1)}}
-	j.Run(job.Parts(tiles, perTask), func() {
-		from, to := job.Slice[int](j, formula.Chunk), job.Slice[int](j, formula.Chunk)
-		room := j.Column(formula.Chunk, a.Type.Size)
-		for task := range j.Tasks {
-			for tile, end := job.Bounds(task, tiles, perTask); tile < end; tile++ {
-				top, bottom := job.Bounds(tile/across, a.Rows, height)
-				from, to = from[:0], to[:0]
-				for col, right := job.Bounds(tile%across, a.Cols, width); col < right; col++ {
-					for row := top; row < bottom; row++ {
-						from, to = append(from, row*a.Cols+col), append(to, col*a.Rows+row)
-					}
-				}
-				for _, move := range moves {
-					room.Size = move[0].Size
-					raw.Gather(room, move[1], from)
-					raw.Scatter(move[0], room, to)
-				}
+	j.Ranges(tiles, perTask, func(tile, end int) {
+		for ; tile < end; tile++ {
+			top, bottom := job.Bounds(tile/across, a.Rows, height)
+			left, right := job.Bounds(tile%across, a.Cols, width)
+			for _, move := range moves {
+				raw.Transpose(move[0].From(left*a.Rows+top), a.Rows, move[1].From(top*a.Cols+left), a.Cols, bottom-top, right-left)
 			}
 		}
 	})

@@ -1,6 +1,6 @@
 package cpu
 
-// Tril and Triu of a CSR, as a CSR: a fast path of Map. The entries kept are contiguous in each
+// The entries of a CSR on one side of a diagonal or a column: a fast path of Map. They are contiguous in each
 // row, so a binary search finds them and they are copied without testing each one.
 
 import (
@@ -16,8 +16,8 @@ import (
 type triangle struct {
 	a     *store.Array
 	upper bool
-	// A row's entries from column row+divide on are the upper ones.
-	divide int
+	// A row's entries from column slope*row+divide on are the upper ones.
+	slope, divide int
 }
 
 // triangleOf reports whether a formula does nothing but select a triangle of its domain.
@@ -27,14 +27,28 @@ func triangleOf(f backend.Formula) (triangle, bool) {
 	}
 	isDomain := func(n *backend.Node) bool { return n.Kind == backend.Leaf && n.Array.SamePattern(f.Domain) }
 	kept, test := f.Root.Args[0], f.Root.Args[1]
-	if !isDomain(kept) || kept.Array.Uniform != f.Uniform || test.Kind != backend.Apply || test.Op.Code != opcode.Tril && test.Op.Code != opcode.Triu {
+	if !isDomain(kept) || kept.Array.Uniform != f.Uniform || test.Kind != backend.Apply {
 		return triangle{}, false
 	}
-	if args := test.Args; !isDomain(args[0]) || args[1].Kind != backend.Row || args[2].Kind != backend.Col || args[3].Kind != backend.Constant {
-		return triangle{}, false
+	t := triangle{a: kept.Array}
+	switch test.Op.Code {
+	case opcode.Tril:
+		t.slope, t.divide = 1, 1
+	case opcode.Triu:
+		t.slope, t.upper = 1, true
+	case opcode.ColLessEqual:
+		t.divide = 1
+	case opcode.ColGreater:
+		t.divide, t.upper = 1, true
+	default:
+		return t, false
 	}
-	diagonal, upper := min(max(elem.As[int](test.Args[3].Value), -f.Rows), f.Cols), test.Op.Code == opcode.Triu
-	return triangle{kept.Array, upper, diagonal + raw.Bit(!upper)}, true
+	args := test.Args
+	if !isDomain(args[0]) || t.slope == 1 && args[1].Kind != backend.Row || args[2].Kind != backend.Col || args[3].Kind != backend.Constant {
+		return t, false
+	}
+	t.divide += min(max(elem.As[int](args[3].Value), -f.Rows), f.Cols)
+	return t, true
 }
 
 func (t triangle) extract(j *job.Job, out store.Array) store.Array {
@@ -49,7 +63,7 @@ func (t triangle) extract(j *job.Job, out store.Array) store.Array {
 		}
 		for row := p.row; row < p.row+p.rows; row++ {
 			cols := from.indices[from.offsets[row]:from.offsets[row+1]]
-			n := raw.LowerBound(cols, uint32(max(row+t.divide, 0)))
+			n := raw.LowerBound(cols, uint32(max(t.slope*row+t.divide, 0)))
 			if t.upper {
 				n = len(cols) - n
 			}

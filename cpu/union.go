@@ -92,6 +92,14 @@ func (m *mergePath) merge(s staging, from, to pathPoint) run {
 		}
 	}
 	for row := from.row; row < to.row; row++ {
+		if row+loneRows <= to.row && (m.a.offsets[row+loneRows] == p || m.b.offsets[row+loneRows] == q) {
+			// One operand has nothing in these rows, so they are one run of the other.
+			end := min(max(raw.RowAt(m.a.offsets, row, p), raw.RowAt(m.b.offsets, row, q)), to.row)
+			for k, shift := row+1, n-r.start-p-q; k <= end; k++ {
+				s.offsets[k] = m.a.offsets[k] + m.b.offsets[k] + shift
+			}
+			row = end - 1
+		}
 		pEnd, qEnd := m.a.offsets[row+1], m.b.offsets[row+1]
 		n, p, q = m.unite(&s, n, p, pEnd, q, qEnd), pEnd, qEnd
 		if s.offsets != nil {
@@ -102,13 +110,21 @@ func (m *mergePath) merge(s staging, from, to pathPoint) run {
 	return r
 }
 
+// A stretch of loneRows that only one operand uses, or of loneSlots, is worth copying as a whole.
+const loneRows, loneSlots = 8, 32
+
 // unite merges two runs of slots, without branching on their order, into the
 // staged slots from n on. It returns the slot after the last.
 func (m *mergePath) unite(s *staging, n, p, pEnd, q, qEnd int) int {
+	if pEnd-p > loneSlots*(qEnd-q+1) {
+		return m.insert(s, n, m.a.indices[p:pEnd], m.b.indices[q:qEnd], fromA)
+	}
+	if qEnd-q > loneSlots*(pEnd-p+1) {
+		return m.insert(s, n, m.b.indices[q:qEnd], m.a.indices[p:pEnd], fromB)
+	}
 	if simd.Enabled && p < pEnd && q < qEnd {
 		return n + simd.Unite(&s.indices[n], raw.At[uint8](s.values.Base, n), m.a.indices[p:pEnd], m.b.indices[q:qEnd])
 	}
-	const fromA, fromB = 1, 2
 	x, y, z, origins := raw.Start(m.a.indices), raw.Start(m.b.indices), raw.Start(s.indices), s.values.Base
 	for ; p < pEnd && q < qEnd; n++ {
 		a, b := *raw.At[uint32](x, p), *raw.At[uint32](y, q)
@@ -123,5 +139,28 @@ func (m *mergePath) unite(s *staging, n, p, pEnd, q, qEnd int) int {
 	for ; p < pEnd; p, n = p+1, n+1 {
 		*raw.At[uint32](z, n), *raw.At[uint8](origins, n) = *raw.At[uint32](x, p), origin
 	}
+	return n
+}
+
+// The origins of a position.
+const fromA, fromB = 1, 2
+
+// insert is unite for a run that is far longer than the other, and has the given origin.
+func (*mergePath) insert(s *staging, n int, long, short []uint32, origin uint8) int {
+	origins := raw.Run[uint8](s.values.Base, len(s.indices))
+	take := func(k int) {
+		copy(s.indices[n:], long[:k])
+		s.values.Fill(n, k, elem.Value([]byte{origin}))
+		n, long = n+k, long[k:]
+	}
+	for _, col := range short {
+		take(raw.Gallop(long, 0, col))
+		s.indices[n], origins[n] = col, fromA+fromB-origin
+		if len(long) > 0 && long[0] == col {
+			origins[n], long = fromA+fromB, long[1:]
+		}
+		n++
+	}
+	take(len(long))
 	return n
 }

@@ -31,7 +31,7 @@ func (h *host) update(c *backend.Call, dst *store.Array, f backend.Formula) (err
 	switch values, present := valuesOf(dst), presentOf(dst); {
 	case values.Size == 0 && present == nil:
 	case f.Domain == nil:
-		dst.N = writeSlots(j, f, values, present)
+		dst.N = writeSlots(j, f, values, present, false)
 	default:
 		if gained := writePositions(j, f, values, present); dst.N != store.Uncounted {
 			dst.N += gained

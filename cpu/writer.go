@@ -24,6 +24,8 @@ type writer struct {
 	present []bool
 	// grain is the positions in a task.
 	grain int
+	// fresh says that values is a new array, which the formula does not read.
+	fresh bool
 	// write stores one chunk, and returns its number of entries or the change in that number.
 	write func(w writer, e *formula.Evaluator, r formula.Result, lo int) int
 }
@@ -45,6 +47,9 @@ func (w *writer) work(j *job.Job, origins *formula.Origins) (n int) {
 	e := formula.Open(&w.f, origins, w.values.Size > 0)
 	for task := range j.Tasks {
 		for lo, end := job.Bounds(task, w.f.Slots(), w.grain); lo < end; lo += formula.Chunk {
+			if w.fresh && w.values.Size > 0 {
+				e.Direct(w.values.From(lo))
+			}
 			n += w.write(*w, e, e.Evaluate(lo, min(lo+formula.Chunk, end)), lo)
 		}
 	}
@@ -54,8 +59,8 @@ func (w *writer) work(j *job.Job, origins *formula.Origins) (n int) {
 
 // writeSlots stores f's outcome at each slot of its domain in the same slot of
 // values and present. It returns the entry count.
-func writeSlots(j *job.Job, f backend.Formula, values raw.Column, present []bool) int {
-	return writer{f, values, present, job.Grain, writer.atSlots}.run(j)
+func writeSlots(j *job.Job, f backend.Formula, values raw.Column, present []bool, fresh bool) int {
+	return writer{f, values, present, job.Grain, fresh, writer.atSlots}.run(j)
 }
 
 func (w writer) atSlots(_ *formula.Evaluator, r formula.Result, lo int) int {
@@ -74,7 +79,7 @@ func (w writer) atSlots(_ *formula.Evaluator, r formula.Result, lo int) int {
 // writePositions stores f's outcome at each position of its sparse domain in a
 // dense array, and returns the change in the array's entry count.
 func writePositions(j *job.Job, f backend.Formula, values raw.Column, present []bool) int {
-	return writer{f, values, present, scatterGrain, writer.atPositions}.run(j)
+	return writer{f, values, present, scatterGrain, false, writer.atPositions}.run(j)
 }
 
 func (w writer) atPositions(e *formula.Evaluator, r formula.Result, _ int) int {

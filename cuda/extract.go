@@ -10,6 +10,9 @@ import (
 func (g *gpu) Extract(c *backend.Call, e backend.Extraction) (*store.Array, error) {
 	o := g.begin(c)
 	defer o.end()
+	if e.A.Dense() {
+		return o.extractDense(e)
+	}
 	a, r, program := e.A, e.Result(), launch.Extract(e.A.Type)
 	starts, firsts := o.alloc((r.Rows+1)*offsetBytes), o.alloc(r.Rows*offsetBytes)
 	low, high := e.Cols.Bounds(a.Cols)

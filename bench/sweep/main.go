@@ -41,7 +41,7 @@ func main() {
 	flag.IntVar(&o.threads, "threads", runtime.GOMAXPROCS(0), "threads for us and for SuiteSparse")
 	flag.IntVar(&o.device, "device", onCPU, "time this GPU, beside moving the bytes, and check it against the CPU")
 	flag.IntVar(&o.runs, "runs", 21, "most timed runs of each row")
-	flag.DurationVar(&o.budget, "budget", 8*time.Millisecond, "stop repeating a row after this long, once it has had three runs")
+	flag.DurationVar(&o.budget, "budget", 20*time.Millisecond, "stop repeating a row after this long, once it has had five runs")
 	flag.StringVar(&o.json, "json", "", "also write the results to this file, or to standard output alone if it is -")
 	flag.StringVar(&o.profile, "cpuprofile", "", "write a CPU profile to this file")
 	flag.Parse()

@@ -171,7 +171,7 @@ var operations = withVariants([]family{
 		{name: "mxm-batch", shapes: "wn wn nn", storages: "sparse,sparse few,sparse bitmap,sparse full,sparse", masks: "none few not-sparse not-bitmap"},
 		{name: "mxm-layer", shapes: "mw mw ww", storages: "full,full full,full.T bitmap,full sparse,full", masks: "none sparse not-bitmap"},
 		{name: "mxm-gram", shapes: "ww wm mw", storages: "full.T,full full,full.T sparse.T,sparse sparse,sparse.T", masks: "none sparse"},
-		{name: "mxm-sampled", shapes: "nn nw wn", storages: "full,full.T full,full bitmap,bitmap.T sparse,sparse.T", masks: "sparse few"},
+		{name: "mxm-sampled", shapes: "nn nw wn", storages: "full,full.T bitmap,bitmap.T sparse,sparse.T", masks: "sparse few"},
 		{name: "mxm-long", shapes: "11 1L L1", storages: "full,full full,full.T sparse,sparse.T sparse,full bitmap,bitmap.T", masks: "none sparse"},
 	}},
 	{operation{name: "search", shapes: "wn wn nn", storages: "sparse,single few,single bitmap,single", masks: "not-sparse not-bitmap",

@@ -131,7 +131,7 @@ func (s *session) time(c contender) (first, median float64, err error) {
 	}
 	elapsed, err := once()
 	if err == nil {
-		median, err = report.Repeats{Fewest: 3, Most: s.runs, Budget: s.budget}.Median(once)
+		median, err = report.Repeats{Fewest: 5, Most: s.runs, Budget: s.budget}.Median(once)
 	}
 	return report.Milliseconds(elapsed), median, err
 }

@@ -123,7 +123,7 @@ func (s *scope) inBestFormat(a *store.Array, sh expr.Shape) *store.Array {
 			Type: a.Type, Values: a.Values.Retain(), Uniform: a.Uniform,
 		})
 	case axesOf(a).hypersparse() && max(len(a.RowIDs), len(a.ColIDs))/sparseRatio > a.N:
-		return s.relocate(a, sh, sh, s.shifted(0, 0)) // forgets the ids no longer used
+		return s.relocate(a, sh, sh, stay) // forgets the ids no longer used
 	}
 	return a
 }

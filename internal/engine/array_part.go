@@ -9,14 +9,22 @@ import (
 	"github.com/warpblas/warpblas/internal/expr"
 )
 
-// Copying a part of a sparse array. The primitive takes compressed rows, stored indices and ascending
+// Copying a part of an array. Of sparse ones the primitive takes compressed rows, stored indices and ascending
 // columns, and these functions bring every other case to that.
 
-// copyPart returns a part of a sparse array. The part has at least one position.
+// copyPart returns a part of an array, which may be nil.
 func (s *scope) copyPart(a *store.Array, p expr.Part) *store.Array {
 	sh := p.Shape()
 	switch last := p.Cols.N - 1; {
+	case a == nil || sh.Slots() == 0:
+		return nil
 	case p.Rows.Whole() && p.Cols.Whole() && sh == p.Whole:
+		return a
+	case a.Dense():
+		requireDense(sh)
+		if a = s.extract(a, p.Rows, p.Cols); a != nil {
+			a.Rows, a.Cols = sh.Rows, sh.Cols
+		}
 		return a
 	case p.Cols.Step < 0:
 		p.Cols.Start, p.Cols.Step = p.Cols.Start+last*p.Cols.Step, -p.Cols.Step
@@ -31,17 +39,15 @@ func (s *scope) copyPart(a *store.Array, p expr.Part) *store.Array {
 		return nil
 	}
 	withIDs(b, axes{rowIDs, colIDs})
-	var to axes
 	if sh.Rank == expr.VectorRank {
-		if b = s.asList(b, p.IsColumn()); sh.Cols > store.MaxDim {
-			to.cols = b.ColIDs
-		}
-		return s.renumber(b, sh, to)
+		b = s.asList(b, p.IsColumn())
+		return s.vectorOn(b.ColIDs, b, sh)
 	}
-	if wantsHypersparse(sh.Rows, b.N) {
+	var to axes
+	if s.wantsHypersparse(sh.Rows, b.N) {
 		to.rows = rowIDs
 	}
-	if wantsHypersparse(sh.Cols, b.N) {
+	if s.wantsHypersparse(sh.Cols, b.N) {
 		to.cols = colIDs
 	}
 	return s.renumber(b, sh, to)
@@ -103,14 +109,14 @@ func (s *scope) asList(a *store.Array, column bool) *store.Array {
 	return list
 }
 
-// extract returns some stored rows and columns of compressed rows. A range of columns must ascend.
+// extract returns some stored rows and columns of compressed rows, where a range of columns must ascend, or of a dense array.
 func (s *scope) extract(a *store.Array, rows, cols expr.IndexSet) *store.Array {
 	if rows.N == 0 || cols.N == 0 {
 		return nil
 	}
 	task := backend.Extraction{A: a}
 	var ascending bool
-	if task.Cols, ascending = s.picks(cols); !ascending {
+	if task.Cols, ascending = s.picks(cols); !ascending && !a.Dense() {
 		return s.extractInAnyOrder(a, rows, cols.List)
 	}
 	if task.Rows = task.Cols; rows.List == nil || !sameIDs(rows.List, cols.List) {

@@ -23,8 +23,8 @@ func (s *scope) build(sh expr.Shape, t expr.Tuples, join *operator.Op) *store.Ar
 	values := s.bring(t.Values, s.place)
 	task := backend.Tuples{N: n, Type: values.Type, Values: values.Values, Uniform: values.Uniform, Join: join}
 	if sh.Rank == expr.MatrixRank {
-		task.RowOf, x.rows = s.storedIndices(t.Rows, wantsHypersparse(sh.Rows, n))
-		task.ColOf, x.cols = s.storedIndices(t.Cols, wantsHypersparse(sh.Cols, n))
+		task.RowOf, x.rows = s.storedIndices(t.Rows, s.wantsHypersparse(sh.Rows, n))
+		task.ColOf, x.cols = s.storedIndices(t.Cols, s.wantsHypersparse(sh.Cols, n))
 	} else {
 		task.ColOf, x.cols = s.storedIndices(t.Cols, sh.Cols > store.MaxDim)
 	}
@@ -120,9 +120,7 @@ func (s *scope) checkIndices(indices *store.Array, length int, what string) {
 // movement gives the new position of an entry from its old one.
 type movement func(row, col *node) (newRow, newCol *node)
 
-func (s *scope) shifted(rows, cols int) movement {
-	return func(row, col *node) (*node, *node) { return s.plus(row, rows), s.plus(col, cols) }
-}
+func stay(row, col *node) (_, _ *node) { return row, col }
 
 // relocate moves the entries of a to distinct positions in another shape.
 func (s *scope) relocate(a *store.Array, from, to expr.Shape, move movement) *store.Array {

@@ -19,6 +19,8 @@ type node struct {
 	backendArgs [operator.MaxArity]*backend.Node
 	// arrays holds a leaf's array, for an extent to refer to.
 	arrays [1]*store.Array
+	// rows, if set, is a sparse vector with an entry for each row in which the node has one.
+	rows *store.Array
 	facts
 	// visit numbers the last traversal that met the node, and rewritten is what that made of it.
 	visit     int

@@ -10,11 +10,13 @@ type request struct {
 	shape expr.Shape
 	// mask, if set, will be applied to the result, so entries it forbids may be left out.
 	mask *maskValue
+	// whole, if set, is a term whose every entry is wanted.
+	whole *expr.Term
 }
 
 // evaluate computes a term that has a shape of its own.
 func (s *scope) evaluate(t *expr.Term) *store.Array {
-	return s.compute(s.lower(t, request{shape: t.Shape}), t.Shape)
+	return s.compute(s.lower(t, request{shape: t.Shape, whole: t}), t.Shape)
 }
 
 // lowerKind is lower without regard for other uses of t.
@@ -32,7 +34,7 @@ func (s *scope) lowerKind(t *expr.Term, r request) *node {
 		s.checkTuples(t.Tuples, t.Shape)
 		return s.leaf(s.buildFromHost(t.Shape, t.Tuples, t.Op), t.Type)
 	case expr.Transpose:
-		return s.leafAs(s.operand(t).get(s, asIs), t.Type)
+		return s.leafAs(s.unconverted(t).oriented(s, asIs, sparseIfNearlyEmpty), t.Type)
 	case expr.Broadcast:
 		return s.lowerBroadcast(t)
 	case expr.Product:
@@ -42,13 +44,13 @@ func (s *scope) lowerKind(t *expr.Term, r request) *node {
 	case expr.Select:
 		return s.lowerSelect(t, r)
 	case expr.ReduceRows, expr.ArgExtremeRows, expr.RowMeans:
-		return s.lowerPerRow(t)
+		return s.lowerPerRow(t, r.mask)
 	case expr.TopKRows:
 		return s.lowerTopKRows(t)
 	case expr.KNearest:
 		return s.lowerKNearest(t)
 	case expr.Extract:
-		return s.lowerExtract(t)
+		return s.lowerExtract(t, r.whole == t)
 	case expr.Gather:
 		return s.lowerGather(t)
 	case expr.Scatter:
@@ -58,7 +60,7 @@ func (s *scope) lowerKind(t *expr.Term, r request) *node {
 	case expr.DiagonalOf:
 		return s.lowerDiagonalOf(t)
 	case expr.Concat:
-		return s.leaf(s.joinTiles(t.Operands, t.Corners, t.Shape), t.Type)
+		return s.leaf(s.concatenate(t), t.Type)
 	case expr.RowsOf, expr.ColsOf, expr.ValuesOf:
 		return s.lowerListing(t)
 	case expr.Assemble:

@@ -103,6 +103,11 @@ func (s *scope) denseTimesDense(f matrixFactors, a, b *store.Array) (c *store.Ar
 	sh := f.shape()
 	requireDense(sh)
 	p.Products = productsOf(f.ring, p.A, p.B)
+	if sh.Cols == 1 && left.present == nil && !p.TransposedA && b.Values != nil { // a tile of one column would waste its vectors
+		c = s.result(s.backend.Pull(&s.call, backend.VectorProduct{Products: p.Products, A: p.A, U: s.valuesOf(b)}))
+		c.Rows, c.Cols = sh.Rows, 1
+		return c, true
+	}
 	if c = s.result(s.backend.Multiply(&s.call, p)); left.present != nil {
 		c.Format, c.N, c.Present = store.Bitmap, left.full*c.Cols, s.compute(s.has(left, rowNode), sh).Values.Retain()
 	}
@@ -118,12 +123,15 @@ func (s *scope) maskedDots(f matrixFactors) (c *store.Array, ok bool) {
 	if right.array == nil {
 		return nil, false
 	}
-	p := backend.MatrixProduct{Products: productsOf(f.ring, left.array, right.array), A: left.array, B: right.array, Dots: true}
-	p.Mask = s.renumber(f.mask, f.shape(), axes{})
-	if p.Mask = s.withoutEmptyRows(s.withoutEmptyRows(s.patternOf(p.Mask), left, rowNode), right, colNode); p.Mask == nil {
+	x := axesOf(f.mask)
+	p := backend.MatrixProduct{Products: productsOf(f.ring, left.array, right.array), Dots: true}
+	p.Mask = s.withoutEmptyRows(s.withoutEmptyRows(s.patternOf(f.mask), left, s.idOf(x.rows, rowNode)), right, s.idOf(x.cols, colNode))
+	if p.Mask == nil {
 		return nil, true
 	}
-	return s.result(s.backend.Multiply(&s.call, p)), true
+	p.A = s.renumber(left.array, f.left.Shape, axes{rows: x.rows})
+	p.B = s.renumber(right.array, f.right.Shape.Transposed(), axes{rows: x.cols})
+	return withIDs(s.result(s.backend.Multiply(&s.call, p)), x), true
 }
 
 // withoutEmptyRows drops the entries of the CSR a whose row or column, as index says, is that of an empty row of d.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"github.com/warpblas/warpblas/internal/core/backend"
 	"github.com/warpblas/warpblas/internal/core/opcode"
 	"github.com/warpblas/warpblas/internal/core/operator"
 	"github.com/warpblas/warpblas/internal/expr"
@@ -24,8 +25,12 @@ func (s *scope) lowerElementWise(t *expr.Term, r request) *node {
 	case expr.ApplyIndexed:
 		return s.applyIndexed(t.Op, x, y, r.shape)
 	case expr.Select:
+		if rows := bandOf(t, r.shape).rows; s.worthRows(x, r.shape, rows.length()) {
+			x = s.inRows(x, r.shape, expr.IndexSet{Start: rows.first, Step: 1, N: rows.length()}.Indices())
+		}
 		return s.filter(x, s.applyIndexed(t.Op, x, y, r.shape))
 	case expr.EWiseMult:
+		x, y = s.inRowsOf(x, y, r.shape), s.inRowsOf(y, x, r.shape)
 		return s.combineInPlace(t.Op, x, y, r.shape)
 	case expr.EWiseAdd:
 		if t.Op.Positional() {
@@ -39,6 +44,23 @@ func (s *scope) lowerElementWise(t *expr.Term, r request) *node {
 		return s.combineInPlace(t.Op, s.filter(s.fallback(x, xDefault), either), s.fallback(y, yDefault), r.shape)
 	}
 	return s.filter(s.cast(axisOf(t), t.Type), s.exists(x))
+}
+
+// worthRows reports whether x is a sparse matrix that is worth cutting down to so many rows.
+func (s *scope) worthRows(x *node, sh expr.Shape, rows int) bool {
+	return sh.Rank == expr.MatrixRank && x.Kind == backend.Leaf && !x.Array.Dense() && rows < s.fewOf(x.Array.Rows)
+}
+
+func (s *scope) inRows(x *node, sh expr.Shape, ids []int) *node {
+	return s.leaf(s.onlyRows(x.Array, sh, ids), x.Type)
+}
+
+// inRowsOf drops the rows of x in which y has no entry, if y repeats a very sparse vector along its rows.
+func (s *scope) inRowsOf(x, y *node, sh expr.Shape) *node {
+	if y.rows == nil || !s.worthRows(x, sh, y.rows.N) {
+		return x
+	}
+	return s.inRows(x, sh, s.usedIndices(s.sorted(y.rows)))
 }
 
 // lowerUnder returns the entries of x that the request's mask allows.
@@ -60,7 +82,11 @@ func (s *scope) lowerBroadcast(t *expr.Term) *node {
 	if a == nil {
 		return s.none(t.Type)
 	}
-	return s.lookup(a, t.Type, axisOf(t), a.N*denseRatio)
+	repeated := s.lookup(a, t.Type, axisOf(t), a.N*denseRatio)
+	if !t.OfColumns && !a.Dense() {
+		repeated.rows = a
+	}
+	return repeated
 }
 
 func (s *scope) applyIndexed(op *operator.Op, entry, scalar *node, sh expr.Shape) *node {

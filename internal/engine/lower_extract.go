@@ -1,19 +1,17 @@
 package engine
 
 import (
-	"cmp"
-	"slices"
-
-	"github.com/warpblas/warpblas/internal/core/elem"
 	"github.com/warpblas/warpblas/internal/core/store"
 	"github.com/warpblas/warpblas/internal/expr"
 )
 
-func (s *scope) lowerExtract(t *expr.Term) *node {
+// lowerExtract copies a part of a dense array only if all of it is wanted. Otherwise the formula may visit far fewer positions.
+func (s *scope) lowerExtract(t *expr.Term, wanted bool) *node {
 	a, p := s.sourceOfPart(t.Operands[0], t.Part)
 	switch {
 	case a == nil || t.Shape.Slots() == 0:
 		return s.none(t.Type)
+	case a.Dense() && wanted:
 	case a.Dense() || p.Whole.Rank == expr.VectorRank && p.Cols.List != nil:
 		return s.cast(s.lookUpPart(a, p), t.Type)
 	}
@@ -59,49 +57,12 @@ func (s *scope) entryOfDense(a *store.Array, row, col *node) *node {
 	return s.entryAt(flat, s.apply(intPlus, s.times(row, a.Cols), col))
 }
 
-// inside is true at the positions of the whole that belong to the part.
-func (s *scope) inside(p expr.Part) *node {
-	return s.and(s.exists(s.placeInSet(p.Rows, rowNode)), s.exists(s.placeInSet(p.Cols, colNode)))
-}
-
 // indexAt is the k-th index that p picks.
 func (s *scope) indexAt(p expr.IndexSet, k *node) *node {
 	if p.List != nil {
 		return s.elementAt(s.table(p.List), k)
 	}
 	return s.plus(s.times(k, p.Step), p.Start)
-}
-
-// placeInSet is the last k at which p picks index, with no entry if there is none.
-func (s *scope) placeInSet(p expr.IndexSet, index *node) *node {
-	switch {
-	case p.N == 0:
-		return s.none(elem.Int64)
-	case p.Whole():
-		return index
-	case p.List != nil:
-		distinct, last := lastPlaces(p.List)
-		return s.entryAt(s.table(last), s.placeIn(s.table(distinct), index))
-	}
-	k, exact := s.plus(index, -p.Start), trueNode
-	if p.Step != 1 {
-		var rest *node
-		k, rest = s.quotient(k, p.Step)
-		exact = s.apply(intEqual, rest, s.integer(0))
-	}
-	return s.filter(k, s.and(exact, s.within(k, 0, p.N)))
-}
-
-// lastPlaces returns the distinct indices in ascending order, and where each last occurs.
-func lastPlaces(list []int) (distinct, last []int) {
-	last = expr.EveryIndex(len(list)).Indices()
-	slices.SortFunc(last, func(a, b int) int { return cmp.Or(cmp.Compare(list[a], list[b]), cmp.Compare(b, a)) })
-	last = slices.CompactFunc(last, func(a, b int) bool { return list[a] == list[b] })
-	distinct = make([]int, len(last))
-	for k, place := range last {
-		distinct[k] = list[place]
-	}
-	return distinct, last
 }
 
 // orient maps a position in the part's own shape to a place in each axis's index set, and back.

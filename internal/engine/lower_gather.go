@@ -44,7 +44,7 @@ func (s *scope) lowerScatter(t *expr.Term) *node {
 // one entry in each row, unless the result is too long for a push's workspace.
 func (s *scope) scatter(m *operator.Monoid, sh expr.Shape, index *node, values *store.Array) *store.Array {
 	n := values.N
-	if wantsHypersparse(sh.Cols, n+s.stepCost()) {
+	if s.wantsHypersparse(sh.Cols, n+s.stepCost()) {
 		return s.buildJoined(sh, expr.Tuples{Cols: s.flatten(n, index), Values: values}, m.Op)
 	}
 	a := s.keep(&store.Array{Format: store.CSR, Rows: n, Cols: sh.Cols, N: n, Type: elem.Bool, Uniform: trueValue})

@@ -6,8 +6,8 @@ import (
 	"github.com/warpblas/warpblas/internal/host/hostmem"
 )
 
-// leastTupleBytes is a tuple's row and column, and its column again in the result.
-const leastTupleBytes = 3 * 4
+// leastEntryBytes is an entry's column.
+const leastEntryBytes = 4
 
 func (s *scope) lowerKronecker(t *expr.Term, mask *maskValue) *node {
 	b := t.Operands[1]
@@ -16,14 +16,18 @@ func (s *scope) lowerKronecker(t *expr.Term, mask *maskValue) *node {
 	switch {
 	case n == 0 || mask.forbidsAll():
 		return s.none(t.Type)
-	case mask.allowsFewerThan(n):
+	case mask.allowsFewerThan(n / denseRatio):
+		// Looking an entry up costs many times what writing it out in order does.
 		return s.leaf(s.kroneckerAt(s.selection(mask, t.Shape), t, x, y), t.Type)
 	}
-	left, right := s.entriesOf(x, expr.MatrixRank), s.entriesOf(y, expr.MatrixRank)
-	// The tuples are made one array at a time, and all are held while they are sorted.
-	if n > mostSlots || s.place == onHost && n > hostmem.Limit()/leastTupleBytes {
-		check(expr.Errorf(errTooLarge, "the Kronecker product has %d x %d entries", left.n, right.n))
+	if n > mostSlots || s.place == onHost && n > hostmem.Limit()/leastEntryBytes {
+		check(expr.Errorf(errTooLarge, "the Kronecker product has %d x %d entries", x.N, y.N))
 	}
+	if !s.wantsHypersparse(t.Shape.Rows, n) && !s.wantsHypersparse(t.Shape.Cols, n) {
+		return s.kroneckerByRows(t, x, y)
+	}
+	// Only a list of the entries tells which rows and columns a hypersparse result uses.
+	left, right := s.entriesOf(x, expr.MatrixRank), s.entriesOf(y, expr.MatrixRank)
 	p, q := s.quotient(colNode, right.n)
 	left, right = s.entriesAt(left, p), s.entriesAt(right, q)
 	return s.leaf(s.assemble(t.Shape, entries{
@@ -32,6 +36,21 @@ func (s *scope) lowerKronecker(t *expr.Term, mask *maskValue) *node {
 		col:   s.apply(intPlus, s.times(left.col, b.Shape.Cols), right.col),
 		value: s.combine(t.Op, left.value, right.value, [4]*node{left.row, left.col, right.row, right.col}),
 	}), t.Type)
+}
+
+func (s *scope) kroneckerByRows(t *expr.Term, x, y *store.Array) *node {
+	factors := [...]*store.Array{x, y}
+	for k, a := range factors {
+		if a = s.renumber(s.sparse(a, expr.MatrixRank), t.Operands[k].Shape, axes{}); !t.Op.Reads(k) {
+			a = s.keep(a.WithValues(a.Type, nil, a.Type.Zero()))
+		}
+		factors[k] = a
+	}
+	left, right, err := s.backend.Kronecker(&s.call, factors[0], factors[1])
+	check(err)
+	xRow, yRow := s.quotient(rowNode, t.Operands[1].Shape.Rows)
+	xCol, yCol := s.quotient(colNode, t.Operands[1].Shape.Cols)
+	return s.combine(t.Op, s.leaf(s.keep(left), x.Type), s.leaf(s.keep(right), y.Type), [4]*node{xRow, xCol, yRow, yCol})
 }
 
 // allowsFewerThan reports whether there is a sparse mask that allows fewer than n positions.

@@ -18,15 +18,24 @@ type matrixFactors struct {
 
 func (f factors) shape() expr.Shape { return expr.MatrixShape(f.left.Shape.Rows, f.right.Shape.Cols) }
 
-// evaluateFactors returns false if the mask allows nothing.
-func (s *scope) evaluateFactors(f factors, mask *maskValue) (m matrixFactors, ok bool) {
-	if mask.varies() && !mask.complement {
-		if m.mask = s.sparse(s.selection(mask, f.shape()), expr.MatrixRank); m.mask == nil {
-			return m, false
-		}
-	}
+// evaluateFactors returns false if the mask allows nothing. If the product is to be stored, it may leave the mask to the caller.
+func (s *scope) evaluateFactors(f factors, mask *maskValue, stored bool) (m matrixFactors, ok bool) {
 	m.factors, m.rightOperand, m.leftOperand = f, s.factor(f.right), s.factor(f.left)
-	return m, true
+	if !mask.varies() || mask.complement {
+		return m, true
+	}
+	// With a full B, whole rows of the result cost so much less for each entry that a dense mask is better applied afterwards.
+	a, b := m.leftOperand.inAnyFormat(s), m.rightOperand.inAnyFormat(s)
+	optional := stored && a != nil && b != nil && b.Format == store.Full && whereTrue(mask.selected).everywhere
+	if optional && !a.Dense() && a.N < f.shape().Rows {
+		return m, true
+	}
+	allowed := s.selection(mask, f.shape())
+	if optional && s.count(allowed) >= f.shape().Slots()/pushRatio {
+		return m, true
+	}
+	m.mask = s.sparse(allowed, expr.MatrixRank)
+	return m, m.mask != nil
 }
 
 // factor returns t as an operand in its stored format. A bitmap that has every entry is returned as full.
@@ -39,7 +48,7 @@ func (s *scope) factor(t *expr.Term) operand {
 }
 
 func (s *scope) matrixProduct(f factors, mask *maskValue, t *elem.Type) *node {
-	m, ok := s.evaluateFactors(f, mask)
+	m, ok := s.evaluateFactors(f, mask, true)
 	if !ok {
 		return s.none(t)
 	}
@@ -62,7 +71,7 @@ func (s *scope) matrixProduct(f factors, mask *maskValue, t *elem.Type) *node {
 
 // reduceMatrixProduct reduces a masked product, which it stores only if the operands are dense. add is its own monoid.
 func (s *scope) reduceMatrixProduct(f factors, mask *maskValue, add *operator.Monoid) (total elem.Value) {
-	m, ok := s.evaluateFactors(f, mask)
+	m, ok := s.evaluateFactors(f, mask, false)
 	if !ok {
 		return ""
 	}
@@ -89,7 +98,7 @@ func (s *scope) prepareMatrixProduct(f *matrixFactors) (p backend.MatrixProduct,
 	}
 	// With fewer entries in A, the result is sparse, or checking B's rows costs more than the product.
 	var dense denseRows
-	if b := f.rightOperand.inAnyFormat(s); b != nil && b.Format == store.Bitmap && p.A.N >= max(p.A.Rows, p.A.Cols)/denseRatio {
+	if b := f.rightOperand.inAnyFormat(s); b != nil && b.Format == store.Bitmap && p.A.N >= max(leftShape.Rows, leftShape.Cols)/denseRatio {
 		dense = s.orientedRows(f.rightOperand, asIs)
 	}
 	right := operand{array: dense.array}
@@ -105,19 +114,30 @@ func (s *scope) prepareMatrixProduct(f *matrixFactors) (p backend.MatrixProduct,
 	if right.flip == transposed && !p.Dots {
 		p.B = right.get(s, asIs)
 	}
-	innerOfB, outerOfB := use{p.B, !p.Dots}, use{p.B, p.Dots}
-	inner := s.commonIDs(leftShape.Cols, colsIn(p.A), innerOfB)
+	inner, outer := p.B.RowIDs, p.B.ColIDs
+	if p.Dots {
+		inner, outer = outer, inner
+	}
+	// The larger operand keeps its numbering, unless the other would have to take a very long axis.
+	if ids := p.A.ColIDs; !p.B.Dense() && p.A.N > p.B.N && (ids != nil || !s.wantsHypersparse(p.A.Cols, p.A.N)) {
+		inner = ids
+	}
 	if inner != nil && f.ring.Multiply.Positional() {
 		f.factors = f.withIndexAsValue()
 		f.rightOperand, f.leftOperand = s.factor(f.right), s.factor(f.left)
 		return s.prepareMatrixProduct(f)
 	}
-	x = axes{s.commonIDs(result.Rows, rowsIn(p.A), rowsIn(p.Mask)), s.commonIDs(result.Cols, outerOfB, colsIn(p.Mask))}
+	if x = (axes{p.A.RowIDs, outer}); p.Mask != nil && p.Mask.Rows < p.A.Rows {
+		x.rows = p.Mask.RowIDs
+	}
 	p.A, p.Mask = s.renumber(p.A, leftShape, axes{x.rows, inner}), s.renumber(p.Mask, result, x)
 	if p.Dots {
 		p.B = s.renumber(p.B, rightShape.Transposed(), axes{x.cols, inner})
 	} else {
 		p.B = s.renumber(p.B, rightShape, axes{inner, x.cols})
+	}
+	if p.A == nil || p.B == nil || p.Mask == nil && f.mask != nil {
+		return p, x, false
 	}
 	if !s.missesEmptyRows(f.leftOperand, dense) {
 		if p.A = s.withoutEmptyRows(p.A, dense, colNode); p.A == nil {

@@ -61,10 +61,15 @@ func (s *scope) vectorOperand(t *expr.Term) *store.Array {
 
 // get returns the operand or its transpose, as compressed rows or full.
 func (x operand) get(s *scope, orientation int) *store.Array {
+	return x.oriented(s, orientation, inRows)
+}
+
+// oriented returns the operand or its transpose. An object gives it in the form f.
+func (x operand) oriented(s *scope, orientation int, f form) *store.Array {
 	orientation ^= x.flip
 	switch {
 	case x.object != nil:
-		return s.read(x.object, orientation, inRows)
+		return s.read(x.object, orientation, f)
 	case orientation == transposed:
 		return s.transpose(x.array)
 	}

@@ -1,18 +1,17 @@
 package engine
 
 import (
+	"github.com/warpblas/warpblas/internal/core/backend"
 	"github.com/warpblas/warpblas/internal/core/store"
 	"github.com/warpblas/warpblas/internal/expr"
 )
 
-// joinTiles merges by halves, so that each entry moves a logarithmic number of times.
-func (s *scope) joinTiles(tiles []*expr.Term, corners []expr.Position, sh expr.Shape) *store.Array {
-	if len(tiles) == 1 {
-		return s.relocate(s.evaluate(tiles[0]), tiles[0].Shape, sh, s.shifted(corners[0].Row, corners[0].Col))
+func (s *scope) concatenate(t *expr.Term) *store.Array {
+	tiles := make([]tile, len(t.Operands))
+	for k, x := range t.Operands {
+		tiles[k] = tileAt(s.evaluate(x), x.Shape, t.Corners[k].Row, t.Corners[k].Col)
 	}
-	half, typ := len(tiles)/2, tiles[0].Type
-	first, second := s.joinTiles(tiles[:half], corners[:half], sh), s.joinTiles(tiles[half:], corners[half:], sh)
-	return s.compute(s.fallback(s.leaf(first, typ), s.leaf(second, typ)), sh)
+	return s.embed(t.Shape, tiles...)
 }
 
 func (s *scope) split(a *expr.Term, heights, widths []expr.Indices) (tiles []*Object) {
@@ -39,11 +38,9 @@ func (s *scope) resize(t *expr.Term, to expr.Shape) {
 	if o.borrowed {
 		check(errBorrowed)
 	}
-	kept := s.lower(t, request{shape: from})
-	if to.Rows < from.Rows || to.Cols < from.Cols {
-		kept = s.filter(kept, s.and(s.within(rowNode, 0, to.Rows), s.within(colNode, 0, to.Cols)))
-	}
-	resized := s.inBestFormat(s.relocate(s.compute(kept, from), from, to, s.shifted(0, 0)), to)
+	both := expr.Shape{Rank: to.Rank, Rows: min(from.Rows, to.Rows), Cols: min(from.Cols, to.Cols)}
+	kept := s.copyPart(s.evaluate(t), tileAt(nil, both, 0, 0).partOf(from))
+	resized := s.inBestFormat(s.embed(to, tileAt(kept, both, 0, 0)), to)
 	o.reshape(to)
 	s.commit(o, resized)
 }
@@ -51,16 +48,29 @@ func (s *scope) resize(t *expr.Term, to expr.Shape) {
 func (s *scope) lowerFromDiagonal(t *expr.Term) *node {
 	v := t.Operands[0]
 	row, col := expr.DiagonalStart(t.K)
-	move := func(_, index *node) (*node, *node) { return s.plus(index, row), s.plus(index, col) }
-	return s.leaf(s.relocate(s.evaluate(v), v.Shape, t.Shape, move), t.Type)
+	square := expr.MatrixShape(v.Shape.Cols, v.Shape.Cols)
+	a := s.oneInEachRow(s.evaluate(v), colNode)
+	if a != nil {
+		a.Cols, a.ColIDs = a.Rows, a.RowIDs
+	}
+	return s.leaf(s.embedSparse(t.Shape, tileAt(a, square, row, col)), t.Type)
 }
 
 func (s *scope) lowerDiagonalOf(t *expr.Term) *node {
 	a := t.Operands[0]
-	_, col := expr.DiagonalStart(t.K)
+	row, col := expr.DiagonalStart(t.K)
+	all := s.lower(a, request{shape: a.Shape})
+	if all.Kind == backend.Leaf && all.Array.Dense() {
+		return s.entryOfDense(all.Array, s.plus(colNode, row), s.plus(colNode, col))
+	}
 	onDiagonal := s.apply(intEqual, s.apply(intMinus, colNode, rowNode), s.integer(t.K))
-	kept := s.compute(s.filter(s.lower(a, request{shape: a.Shape}), onDiagonal), a.Shape)
-	return s.leaf(s.relocate(kept, a.Shape, t.Shape, s.shifted(0, -col)), t.Type)
+	kept := s.sparse(s.compute(s.filter(all, onDiagonal), a.Shape), expr.MatrixRank)
+	if kept == nil {
+		return s.none(t.Type)
+	}
+	// The columns of a diagonal ascend, and so are a sorted list.
+	columns := s.asList(kept, false)
+	return s.leaf(s.copyPart(columns, tileAt(nil, t.Shape, 0, col).partOf(expr.VectorShape(a.Shape.Cols))), t.Type)
 }
 
 // lowerListing gives the rows, the columns or the values of an object's entries.

@@ -21,31 +21,50 @@ func (s *scope) vectorProduct(f factors, mask *maskValue) *store.Array {
 	if stored == nil || u == nil {
 		return nil
 	}
-	var rowIDs []int
-	if axesOf(stored).hypersparse() || u.ColIDs != nil {
-		if f.ring.Multiply.Positional() {
-			return s.vectorProduct(f.withIndexAsValue(), mask)
+	x, result := axesOf(stored), expr.VectorShape(sh.Rows)
+	if a.flip == transposed {
+		x = axes{x.cols, x.rows}
+	}
+	fewColumns := stored.Format == store.Full && stored.Values != nil && s.count(u) > 0 && u.N < sh.Cols/pushRatio
+	if f.ring.Multiply.Positional() && (x.cols != nil || fewColumns) {
+		return s.vectorProduct(f.withIndexAsValue(), mask)
+	}
+	// The vector takes the matrix's numbering, so that the matrix keeps its plans.
+	if u = s.renumber(u, vector.Shape, axes{cols: x.cols}); u == nil {
+		return nil
+	}
+	// For a few rows, a push from a smaller vector may still cost less, and a transpose more.
+	mustPull := stored.Format == store.Full || s.count(u) > u.Cols/pushRatio
+	rows := s.fewRows(mask, lengthOf(x.rows, sh.Rows))
+	if rows < sh.Rows && (mustPull && !fewColumns || a.flip == asIs && (mustPull || rows < u.N)) {
+		x.rows = s.allowedIndices(mask, result)
+		if stored = s.onlyRows(a.get(s, asIs), sh, x.rows); stored == nil {
+			return nil
 		}
-		stored = a.get(s, asIs)
-		rowIDs = stored.RowIDs
-		inner := s.commonIDs(sh.Cols, colsIn(stored), colsIn(u))
-		stored, u = s.renumber(stored, sh, axes{rowIDs, inner}), s.renumber(u, vector.Shape, axes{cols: inner})
-		a, mask = operand{array: stored}, nil
+		a, mustPull = operand{array: stored}, true
+	}
+	if fewColumns {
+		u = s.sorted(s.sparse(u, expr.VectorRank))
+		picked := [...]expr.IndexSet{expr.EveryIndex(lengthOf(x.rows, sh.Rows)), listOf(s.usedIndices(u))}
+		stored = s.extract(stored, picked[a.flip], picked[1-a.flip])
+		a, u = operand{array: stored, flip: a.flip}, s.valuesOf(u)
 	}
 	p := backend.VectorProduct{Products: productsOf(f.ring, stored, u), U: u, VectorFirst: vectorFirst}
 	if vectorFirst {
 		p.Products = productsOf(f.ring, u, stored)
 	}
-	return s.sparseWithIDs(s.pushOrPull(p, a, stored, mask, expr.VectorShape(sh.Rows)), axes{cols: rowIDs}, expr.VectorRank)
+	if x.rows != nil {
+		mask = nil
+	}
+	return s.vectorOn(x.rows, s.pushOrPull(p, a, mustPull, mask, result), result)
 }
 
-// pushOrPull fills in p's matrix and mask for the cheaper direction, and runs it.
-func (s *scope) pushOrPull(p backend.VectorProduct, a operand, stored *store.Array, mask *maskValue, result expr.Shape) *store.Array {
+// pushOrPull fills in p's matrix and mask for the cheaper direction, unless told to pull, and runs it.
+func (s *scope) pushOrPull(p backend.VectorProduct, a operand, pull bool, mask *maskValue, result expr.Shape) *store.Array {
 	if s.count(p.U) == 0 {
 		return nil
 	}
-	pull := stored.Format == store.Full || p.U.N > p.U.Cols/pushRatio
-	if !pull {
+	if pull = pull || p.U.N > p.U.Cols/pushRatio; !pull {
 		p.A = a.get(s, transposed)
 		if p.Fanout, pull = s.pushCost(p, mask); p.Fanout == 0 {
 			return nil

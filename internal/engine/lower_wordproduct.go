@@ -57,7 +57,7 @@ func (s *scope) productByWords(p backend.MatrixProduct, right operand) *node {
 	}
 	packing := backend.VectorProduct{Products: wordOf(p.A), A: p.A, U: s.prefixList(bits, p.A.Rows), Fanout: p.A.N}
 	step := backend.VectorProduct{Products: wordOf(p.B), U: s.result(s.backend.Push(&s.call, packing))}
-	words := s.pushOrPull(step, right.transposed(), p.B, nil, expr.VectorShape(p.B.Cols))
+	words := s.pushOrPull(step, right.transposed(), false, nil, expr.VectorShape(p.B.Cols))
 	bit := s.apply(wordAnd, s.lookup(words, elem.Uint64, colNode, p.B.Cols), s.elementAt(bits, rowNode))
 	return s.filter(s.constant(p.Add.Out, p.Uniform), s.cast(bit, elem.Bool))
 }

@@ -30,6 +30,8 @@ const (
 	// hostStep and deviceStep are the fixed cost of sorting or merging lists, in
 	// entries. On a device it is several launches and read-backs.
 	hostStep, deviceStep = 64, 1 << 20
+	// stepsToCopy is the fixed cost of copying a few rows and numbering the result, in such steps.
+	stepsToCopy = 4
 	// Updates alone turn a vector of up to bitmapLength slots into a bitmap. A longer
 	// one must also use one slot in bitmapRatio, or a few entries would take gigabytes.
 	bitmapLength, bitmapRatio = 1 << 26, 1 << 10
@@ -37,6 +39,9 @@ const (
 	// hypersparseLength is the axis above which a matrix with few entries numbers only
 	// the rows or columns it uses. Below it, offsets for every row take at most 8 MB.
 	hypersparseLength = 1 << 20
+	// Without a device, so does a matrix with an entry for fewer than one in emptyRatio of its rows beyond
+	// the first shortAxis. Keeping ids for an entry costs about as much as passing so many empty rows.
+	shortAxis, emptyRatio = 1 << 10, 64
 
 	// pushRatio: pushing pays for an atomic or a scattered write per entry, about
 	// this many times what pulling pays to read one.

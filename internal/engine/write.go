@@ -14,7 +14,11 @@ import (
 func (s *scope) set(st *expr.Statement) {
 	sh := st.Outputs[0].Shape
 	mask := s.lowerMask(st.Mask, sh)
-	result := s.lower(st.Source, request{shape: sh, mask: mask})
+	r := request{shape: sh, mask: mask}
+	if !mask.varies() {
+		r.whole = st.Source
+	}
+	result := s.lower(st.Source, r)
 	w := assignment{result: result, accum: st.Op, replace: st.Replace}
 	// With Replace and an accumulator, or with neither, the mask also decides which old entries stay.
 	// Otherwise a result that a kernel has already masked needs no mask again.
@@ -65,6 +69,10 @@ func (s *scope) write(dst *Object, w assignment) {
 		if len(changed.parts) == 0 || s.writeInPlace(dst, old, w, changed) {
 			return
 		}
+		if all := support(w.result); !all.everywhere && changed.entries() < all.entries()/denseRatio {
+			// Otherwise the result would be searched at every old entry.
+			w.result = s.leaf(s.compute(s.filter(w.result, w.allowed), dst.shape), w.result.Type)
+		}
 	}
 	s.commit(dst, s.compute(s.written(w, s.leaf(old, dst.typ)), dst.shape))
 }
@@ -83,29 +91,39 @@ func (w assignment) changes() extent {
 
 // writeInPlace applies w at the cost of the changed positions only, if it can.
 func (s *scope) writeInPlace(dst *Object, old *store.Array, w assignment, changed extent) bool {
-	root := s.written(w, s.leaf(old, dst.typ))
-	if dst.borrowed || s.anyNode(root, isHypersparseLeaf) {
+	if dst.borrowed || !old.Dense() && !s.worthBitmap(dst, old, changed.entries()) {
 		return false
 	}
+	if s.anyNode(w.result, isHypersparseLeaf) || s.anyNode(w.allowed, isHypersparseLeaf) {
+		move := s.mover(dst.shape, axes{})
+		w.result, w.allowed = s.rewrite(w.result, move), s.rewrite(w.allowed, move)
+		changed = w.changes()
+	}
+	root := s.written(w, s.leaf(old, dst.typ))
 	if !old.Dense() {
-		if !s.worthBitmap(dst, old, changed.entries()) {
-			return false
-		}
-		old = s.toBitmap(old, uniformValue(root))
+		old = s.toBitmap(s.renumber(old, dst.shape, axes{}), uniformValue(root))
 		root = s.written(w, s.leaf(old, dst.typ))
 	}
 	f, root := s.formulaOn(changed, root, dst.shape, false)
-	if f.Uniform != old.Uniform || old.Format == store.Full && (!f.Total || old.Values == nil) || !s.mayOverwrite(dst, old, root) {
+	if f.Uniform != old.Uniform || old.Format == store.Full && old.Values == nil || !s.mayOverwrite(dst, old, root) {
 		return false
 	}
+	s.overwrite(dst, old, f.Total, func(a *store.Array) { s.update(dst, a, f) })
+	return true
+}
+
+// overwrite has write change the dense array old, which holds dst's entries. total says that it removes none.
+func (s *scope) overwrite(dst *Object, old *store.Array, total bool, write func(*store.Array)) {
 	s.call.Note("in place")
-	old = s.share(old) // the update changes its count, which the formula's leaves still read
-	s.update(dst, old, f)
+	old = s.share(old) // write changes its count, which a formula's leaves still read
+	if old.Format == store.Full && !total {
+		old.Format, old.Present = store.Bitmap, s.mapFlat(old.N, trueNode).Values.Retain()
+	}
+	write(old)
 	s.commit(dst, old)
 	dst.lock.Lock()
 	defer dst.lock.Unlock()
 	dst.updated = true
-	return true
 }
 
 // worthBitmap reports whether a sparse destination should become a bitmap. A

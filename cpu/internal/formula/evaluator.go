@@ -100,6 +100,13 @@ func (e *Evaluator) Evaluate(lo, hi int) Result {
 	return r
 }
 
+// Direct makes the next chunk's values arrive in z, if the root computes them. No leaf may read z.
+func (e *Evaluator) Direct(z raw.Column) {
+	if root := &e.steps[e.root]; root.needed && (root.Kind == backend.Apply || root.Kind == backend.Merge) {
+		root.own = z
+	}
+}
+
 // Selection returns the elements of a chunk at which p is true. It is valid until the next call.
 func (e *Evaluator) Selection(p Presence) raw.Selection { return raw.SelectionOf(p, e.selected[:]) }
 

@@ -1,8 +1,11 @@
 package formula
 
 import (
+	"unsafe"
+
 	"github.com/warpblas/warpblas/cpu/internal/raw"
 	"github.com/warpblas/warpblas/internal/core/backend"
+	"github.com/warpblas/warpblas/internal/core/elem"
 	"github.com/warpblas/warpblas/internal/core/store"
 )
 
@@ -157,21 +160,44 @@ func walk(found []bool, slots []int, wanted, stored []uint32, q int) {
 	}
 }
 
-// lookUpByPosition evaluates an At that reads a dense array by a sparse domain's own rows
+// lookUpByPosition evaluates an At that reads a dense array by the domain's own rows
 // or columns, which need no check. It reports whether s is one.
 func (e *Evaluator) lookUpByPosition(s *step) bool {
-	if s.Kind != backend.At || !s.Array.Dense() || e.domain == nil {
+	if s.Kind != backend.At || !s.Array.Dense() {
 		return false
 	}
-	switch by, length := s.Args[0].Kind, s.Array.Slots(); {
-	case by == backend.Col && e.domain.Cols <= length:
+	by, length := s.Args[0].Kind, s.Array.Slots()
+	switch byCol, byRow := by == backend.Col && e.cols <= length, by == backend.Row && e.rows <= length; {
+	case e.domain == nil && (byCol || byRow) && e.cols >= longRow:
+		if s.Array.Format == store.Bitmap {
+			e.repeat(raw.ColumnOf(s.flags), raw.ColumnOf(store.Slice[bool](s.Array.Present)), byRow)
+			s.Present = classify(s.flags[:e.n])
+		}
+		if values, ok := s.stored(); ok {
+			e.repeat(s.own, values, byRow)
+		}
+	case byCol && e.domain != nil:
 		readDense(s, e.indices())
-	case by == backend.Row && e.domain.Rows <= length:
+	case byRow:
 		readDense(s, raw.Run[int](e.result(s.args[0]).Values.Base, e.n))
 	default:
 		return false
 	}
 	return true
+}
+
+// A dense row of longRow positions is copied or filled faster than it is gathered.
+const longRow = 32
+
+// repeat sets z to the element of x for each position's row, or else its column, in a dense domain.
+func (e *Evaluator) repeat(z, x raw.Column, byRow bool) {
+	for _, seg := range e.segments() {
+		if byRow {
+			z.Fill(seg.lo, seg.hi-seg.lo, elem.Value(unsafe.String((*byte)(x.At(seg.row)), x.Size)))
+		} else {
+			z.Copy(seg.lo, x, e.first+seg.lo-seg.row*e.cols, seg.hi-seg.lo)
+		}
+	}
 }
 
 // lookUp evaluates At and Find.

@@ -13,8 +13,8 @@ type segment struct{ row, lo, hi int }
 // positions tells where the slots of the current chunk are. It works out their
 // rows only if asked.
 type positions struct {
-	domain *store.Array
-	cols   int
+	domain     *store.Array
+	rows, cols int
 	// The chunk is the n slots from first on.
 	first, n int
 	// row is no later than the chunk's first.
@@ -26,7 +26,9 @@ type positions struct {
 	slots        [Chunk]int
 }
 
-func (p *positions) reset(f *backend.Formula) { p.domain, p.cols, p.row = f.Domain, f.Cols, 0 }
+func (p *positions) reset(f *backend.Formula) {
+	p.domain, p.rows, p.cols, p.row = f.Domain, f.Rows, f.Cols, 0
+}
 
 func (p *positions) moveTo(lo, hi int) {
 	p.first, p.n, p.segmentCount, p.haveSlots = lo, hi-lo, 0, false

@@ -1,6 +1,10 @@
 package raw
 
-import "github.com/warpblas/warpblas/cpu/internal/simd"
+import (
+	"unsafe"
+
+	"github.com/warpblas/warpblas/cpu/internal/simd"
+)
 
 // Selection is the elements whose flags are true, for stream compaction and its inverse. Its
 // methods use SIMD if they can. Otherwise they list the selected indices, once for any number of
@@ -43,10 +47,26 @@ func (p *Selection) Expand(z, x Column) {
 
 // Blend sets z to y where it is selected and to x elsewhere. z may be x.
 func (p *Selection) Blend(z, x, y Column) {
-	if vectorised(z) {
+	switch {
+	case vectorised(z):
 		simd.Blend(z.Base, x.Base, y.Base, z.Size, p.flags)
-		return
+	case z.Size == 8 && Count(p.flags) > len(p.flags)/fewSelected:
+		blendAs[uint64](z.Base, x.Base, y.Base, p.flags)
+	case z.Size == 4 && Count(p.flags) > len(p.flags)/fewSelected:
+		blendAs[uint32](z.Base, x.Base, y.Base, p.flags)
+	default:
+		z.Copy(0, x, 0, len(p.flags))
+		move[overlaying](z, y, p.listed())
 	}
-	z.Copy(0, x, 0, len(p.flags))
-	move[overlaying](z, y, p.listed())
+}
+
+// Under one element in fewSelected, listing them beats a pass over all.
+const fewSelected = 4
+
+//go:noinline
+func blendAs[T uint32 | uint64](z, x, y unsafe.Pointer, flags []bool) {
+	for k, flag := range Bytes(flags) {
+		a := *At[T](x, k)
+		*At[T](z, k) = a ^ (a^*At[T](y, k))&-T(flag)
+	}
 }

@@ -20,14 +20,17 @@ func Loop(op *operator.Op) operator.Func {
 		return loop
 	}
 	t := op.In[0]
-	if !op.Reads(0) {
+	switch {
+	case op.Code >= opcode.RowLessEqual && op.Code <= opcode.ColGreater:
+		t = elem.Int64
+	case !op.Reads(0):
 		t = op.Out
 	}
 	if k := lookup(t); k != nil {
 		if loop := k.vectorLoops[vectorKey(op)]; loop != nil && simd.Enabled {
 			return loop
 		}
-		if loop, ok := k.loops[op.Code]; ok {
+		if loop, ok := k.loops[op.Code]; ok && (op.Code != opcode.Cast || op.Out == elem.Bool) {
 			return loop
 		}
 	}
@@ -81,6 +84,8 @@ var comparisons = []struct {
 	{opcode.LessEqual, isAtMost, 0, 1}, {opcode.ValueLessEqual, isAtMost, 0, scalarArg},
 	{opcode.Greater, isLess, 1, 0}, {opcode.ValueGreater, isLess, scalarArg, 0},
 	{opcode.GreaterEqual, isAtMost, 1, 0}, {opcode.ValueGreaterEqual, isAtMost, scalarArg, 0},
+	{opcode.RowLessEqual, isAtMost, rowArg, scalarArg}, {opcode.RowGreater, isLess, scalarArg, rowArg},
+	{opcode.ColLessEqual, isAtMost, colArg, scalarArg}, {opcode.ColGreater, isLess, scalarArg, colArg},
 }
 
 const (
@@ -101,6 +106,8 @@ func loopsOf[T number]() map[opcode.Code]operator.Func {
 		opcode.RowIndex: &binaryLoop{shifted[T], rowArg, scalarArg},
 		opcode.ColIndex: &binaryLoop{shifted[T], colArg, scalarArg},
 		opcode.Abs:      argsLoop(absolute[T]),
+		opcode.Negate:   argsLoop(negate[T]),
+		opcode.Cast:     argsLoop(nonZero[T]),
 	}
 	if elem.Of[T]().IsFloat() {
 		loops[opcode.Div] = &binaryLoop{arithmetic[T, divide], 0, 1}
@@ -166,6 +173,21 @@ func diagonal[O compareTag, Side first | second](z unsafe.Pointer, args operator
 	for k := range n {
 		d, s := *raw.At[int64](cols, k)-*raw.At[int64](rows, k), *raw.At[int64](scalars, k)
 		*raw.At[bool](z, k) = holds[O](multiply[Side](d, s), multiply[Side](s, d))
+	}
+}
+
+func negate[T number](z unsafe.Pointer, args operator.Args, n int) {
+	x := args[0]
+	for k := range n {
+		*raw.At[T](z, k) = -*raw.At[T](x, k)
+	}
+}
+
+// nonZero is the cast to bool, which a valued mask needs.
+func nonZero[T number](z unsafe.Pointer, args operator.Args, n int) {
+	x := args[0]
+	for k := range n {
+		*raw.At[bool](z, k) = *raw.At[T](x, k) != 0
 	}
 }
 

@@ -54,9 +54,17 @@ type Backend interface {
 	Build(c *Call, t Tuples) (*store.Array, error)
 	// Transpose returns the transpose of a CSR, Bitmap or Full matrix in the same format.
 	Transpose(c *Call, a *store.Array) (*store.Array, error)
-	// Extract copies some rows and columns of a CSR into a CSR with buffers of its own. Its time
-	// follows the picked indices and the entries of the picked rows, and not the size of A.
+	// Extract copies some rows and columns into an array of A's kind, sparse or dense, with buffers of its own.
+	// Its time follows the picked indices and the entries of the picked rows, and not the size of A.
 	Extract(c *Call, e Extraction) (*store.Array, error)
+	// Embed lays CSRs of one type out in a larger CSR. It shares no indices or offsets with them.
+	Embed(c *Call, e Embedding) (*store.Array, error)
+	// Paste overwrites a part of the dense array dst with a dense tile, which shares no buffer with it. If dst is Full
+	// so is the tile. Both store values, or have the same Uniform one. It leaves dst.N right or Uncounted.
+	Paste(c *Call, dst *store.Array, t Tile) error
+	// Kronecker returns the pattern of the Kronecker product of two CSRs twice, on the same index buffers:
+	// with each entry's factor from a, and with that from b.
+	Kronecker(c *Call, a, b *store.Array) (left, right *store.Array, err error)
 
 	// LongestRow returns the most entries in any row of a CSR. It is cheap after the first call.
 	LongestRow(c *Call, a *store.Array) (int, error)

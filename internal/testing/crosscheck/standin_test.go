@@ -261,6 +261,46 @@ func (d *standIn) Extract(c *be.Call, e be.Extraction) (*store.Array, error) {
 	})
 }
 
+func (x crossing) tile(t be.Tile) be.Tile {
+	t.A, t.Rows.List, t.Cols.List = x.array(t.A), x.buffer(t.Rows.List), x.buffer(t.Cols.List)
+	return t
+}
+
+func (d *standIn) Embed(c *be.Call, e be.Embedding) (*store.Array, error) {
+	return try(d, "Embed", func(x crossing) (*store.Array, error) {
+		twin := be.Embedding{Rows: e.Rows, Cols: e.Cols}
+		for _, t := range e.Tiles {
+			twin.Tiles = append(twin.Tiles, x.tile(t))
+		}
+		return x.result(d.kernels.Embed(c, twin))
+	})
+}
+
+func (d *standIn) Paste(c *be.Call, dst *store.Array, t be.Tile) error {
+	_, err := try(d, "Paste", func(x crossing) (bool, error) {
+		defer forgetCount(dst)
+		return true, d.kernels.Paste(c, x.array(dst), x.tile(t))
+	})
+	return err
+}
+
+func (d *standIn) Kronecker(c *be.Call, a, b *store.Array) (left, right *store.Array, err error) {
+	right, err = try(d, "Kronecker", func(x crossing) (*store.Array, error) {
+		first, second, err := d.kernels.Kronecker(c, x.array(a), x.array(b))
+		if left, err = x.result(first, err); err != nil {
+			second.Release()
+			return nil, err
+		}
+		x.array(left) // so that the two share their pattern here too
+		return x.result(second, nil)
+	})
+	if err != nil {
+		left.Release()
+		return nil, nil, err
+	}
+	return left, right, nil
+}
+
 func (d *standIn) LongestRow(c *be.Call, a *store.Array) (int, error) {
 	return try(d, "LongestRow", func(x crossing) (int, error) { return d.kernels.LongestRow(c, x.array(a)) })
 }
