@@ -27,14 +27,14 @@ const (
 // names it, and either has a constant in X or an XStep of one value.
 func (t *semiring) vectorBlock() (b simd.Block, ok bool) {
 	out := t.add.Out
-	if !simd.Enabled || !out.IsFloat() || !t.right.direct() {
+	if !simd.CanSum || !out.IsFloat() || !t.right.direct() {
 		return b, false
 	}
 	var unit float64 // leaves the right operand as it is
 	switch {
 	case t.add.Code == opcode.Plus && (t.form == typed.Times || t.form == typed.Right):
 		b.Semiring, unit = simd.PlusTimes32, 1
-	case t.add.Code == opcode.Min && (t.form == typed.Plus || t.form == typed.Right):
+	case t.add.Code == opcode.Min && simd.Enabled && (t.form == typed.Plus || t.form == typed.Right):
 		b.Semiring, unit = simd.MinPlus32, math.Copysign(0, -1)
 	default:
 		return b, false

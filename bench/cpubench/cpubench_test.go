@@ -35,7 +35,7 @@ func results(t *testing.T, o options) []report.Result {
 func TestEveryLibraryPassesEveryCheck(t *testing.T) {
 	t.Setenv("CC", "none") // compiling SuiteSparse's kernels would take most of a minute
 	rows := results(t, small)
-	require.Len(t, rows, len(allRows(leastScale, ""))+1)
+	require.Len(t, rows, len(allRows(leastScale, ""))+2)
 	for _, r := range rows {
 		if strings.HasPrefix(r.Name, "mean") {
 			continue
@@ -50,7 +50,7 @@ func TestMeanIsJudgedOnlyWhenWhole(t *testing.T) {
 	rows := allRows(leastScale, "")
 	timed := slices.Repeat([]report.Result{{Time: 1, PeerTime: 1}}, len(rows))
 	timed[0].Time, timed[len(rows)-1].PeerTime = 8, 100
-	mean := (&session{}).tabulate(rows, timed).Rows[rowsInMean()]
+	mean := (&session{}).tabulate(rows, timed).Rows[common.size()]
 	require.InDelta(t, math.Pow(8, -1.0/33), mean.Ratio, 1e-9)
 	require.Equal(t, "MISSED", mean.Verdict)
 

@@ -23,10 +23,10 @@ const (
 )
 
 var denseWorks = []work{
-	{"sparse-dense-8", 2, 2, false, sparseTimesDense(fewFeatures)},
-	{"sparse-dense-64", 2, 2, false, sparseTimesDense(features)},
-	{"dense-masked", 2, 2, false, denseUnderMask},
-	{"dense-dense", 2, 2, false, denseTimesDense},
+	{"sparse-dense-8", 2, 2, beside, sparseTimesDense(fewFeatures)},
+	{"sparse-dense-64", 2, 2, beside, sparseTimesDense(features)},
+	{"dense-masked", 2, 2, beside, denseUnderMask},
+	{"dense-dense", 2, 2, nil, denseTimesDense},
 }
 
 // table is a dense matrix, row by row.

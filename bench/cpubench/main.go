@@ -117,21 +117,21 @@ func columns(o options) []report.Column {
 func (s *session) tabulate(rows []row, results []report.Result) *report.Report {
 	found := &report.Report{Card: fmt.Sprintf("%s, %d threads", host.Processor(), s.threads), Notes: s.notes}
 	var ratios []float64
-	counted := 0
-	for ; counted < len(rows) && rows[counted].inMean; counted++ {
-		if ratio := found.Add(results[counted]); ratio > 0 {
+	for k, r := range rows {
+		if ratio := found.Add(results[k]); ratio > 0 && r.block != nil {
 			ratios = append(ratios, ratio)
 		}
-	}
-	if len(ratios) > 1 {
-		mean := report.Result{Name: "mean of " + strconv.Itoa(len(ratios)), Peer: peerName}
-		if len(ratios) == rowsInMean() {
-			mean.Bar = meanBar
+		if k+1 < len(rows) && rows[k+1].block == r.block {
+			continue
 		}
-		found.AddMean(mean, ratios)
-	}
-	for _, r := range results[counted:] {
-		found.Add(r)
+		if len(ratios) > 1 {
+			mean := report.Result{Name: "mean of " + strconv.Itoa(len(ratios)), Peer: peerName}
+			if len(ratios) == r.block.size() {
+				mean.Bar = r.block.meanBar
+			}
+			found.AddMean(mean, ratios)
+		}
+		ratios = nil
 	}
 	return found
 }

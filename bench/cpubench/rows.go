@@ -8,38 +8,39 @@ import (
 	"github.com/warpblas/warpblas/bench/internal/workload"
 )
 
-const (
-	// rowBar and meanBar are the least ratios of SuiteSparse's time to ours that we accept.
-	rowBar, meanBar = 0.6, 1.0
-	// leastScale leaves the smallest graph 16 vertices, and mostScale the largest fewer than 2^31.
-	leastScale, mostScale = 10, 30
-)
+// leastScale leaves the smallest graph 16 vertices, and mostScale the largest fewer than 2^31.
+const leastScale, mostScale = 10, 30
+
+// block is rows that have a geometric mean. Its bars are the least ratios of SuiteSparse's time to ours that we accept.
+type block struct{ rowBar, meanBar float64 }
+
+// The most common operations, and the ones beside them: dense operands, parts and batches.
+var common, beside = &block{0.6, 1.0}, &block{0.8, 1.5}
 
 // work is one thing that is timed.
 type work struct {
 	work string
 	// kronLess and urandLess lower those graphs' scales, for work that would take minutes.
 	kronLess, urandLess int
-	inMean              bool
+	block               *block
 	prepare             func(*input) (contest, error)
 }
 
-// works has those that count towards the mean first.
 var works = []work{
-	{"mxv", 0, 0, true, denseProduct},
-	{"vxm-sparse", 0, 0, true, sparseProduct},
-	{"mxm", 6, 4, true, square},
-	{"mxm-masked", 4, 2, true, maskedProduct},
-	{"build", 2, 2, true, build},
-	{"transpose", 0, 0, true, transpose},
-	{"add", 0, 0, true, add},
-	{"sum", 0, 0, true, sum},
-	{"row-sums", 0, 0, true, rowSums},
-	{"bfs", 0, 0, true, bfs},
-	{"pagerank", 0, 0, true, pageRank},
-	{"shortest-paths", 0, 0, false, shortestPaths},
-	{"components", 0, 0, false, components},
-	{"triangles", 4, 2, false, triangles},
+	{"mxv", 0, 0, common, denseProduct},
+	{"vxm-sparse", 0, 0, common, sparseProduct},
+	{"mxm", 6, 4, common, square},
+	{"mxm-masked", 4, 2, common, maskedProduct},
+	{"build", 2, 2, common, build},
+	{"transpose", 0, 0, common, transpose},
+	{"add", 0, 0, common, add},
+	{"sum", 0, 0, common, sum},
+	{"row-sums", 0, 0, common, rowSums},
+	{"bfs", 0, 0, common, bfs},
+	{"pagerank", 0, 0, common, pageRank},
+	{"shortest-paths", 0, 0, nil, shortestPaths},
+	{"components", 0, 0, nil, components},
+	{"triangles", 4, 2, nil, triangles},
 }
 
 // row is one line of the table.
@@ -62,7 +63,7 @@ func allRows(scale int, own string) (rows []row) {
 	return rows
 }
 
-// rowsInMean is the number of rows that the mean must cover to be held to its bar.
-func rowsInMean() int {
-	return slices.IndexFunc(allRows(leastScale, ""), func(r row) bool { return !r.inMean })
+// size is the number of rows that b's mean must cover to be held to its bar.
+func (b *block) size() int {
+	return len(slices.DeleteFunc(allRows(leastScale, ""), func(r row) bool { return r.block != b }))
 }

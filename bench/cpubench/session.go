@@ -162,8 +162,8 @@ func (s *session) measureAll(rows []row) []report.Result {
 				continue
 			}
 			out.Name = r.name()
-			if r.inMean && !s.alone && s.graph == "" {
-				out.Bar = rowBar
+			if r.block != nil && !s.alone && s.graph == "" {
+				out.Bar = r.block.rowBar
 			}
 			start := time.Now()
 			out.End(s.measure(r, out))

@@ -14,20 +14,10 @@ import (
 )
 
 const (
-	searchCount, searchLevels  = 32, 12
+	searchCount                = workload.SearchCount
 	rankingCount, rankingSteps = 128, 10
 	damping                    = 0.85
 )
-
-// object is a matrix, which holds a whole batch, or a vector, which holds one member.
-type object[T any] interface {
-	gb.Expr[T]
-	Set(gb.Expr[T]) error
-	Where(gb.Mask) gb.Target[T]
-	Pattern() gb.Mask
-	NVals() int
-	Clear()
-}
 
 // timeBatch times work on a whole batch, and as its peer the same on each member in turn.
 func (s *session) timeBatch(out *report.Result, count int, together func() error, alone func(k int) error) error {
@@ -72,20 +62,6 @@ func newVectors[T any](eng *gb.Engine, count, n int) (vectors []*gb.Vector[T], f
 	}
 }
 
-// searchFrom numbers the levels from 1, which is the frontier given.
-func searchFrom(levels object[int32], front object[bool], step gb.Expr[bool]) error {
-	levels.Clear()
-	for depth := int32(1); front.NVals() > 0; depth++ {
-		if err := levels.Where(front.Pattern()).Set(gb.Const(depth)); err != nil || depth > searchLevels {
-			return err
-		}
-		if err := front.Where(levels.Pattern().Not()).Replace().Set(step); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func measureSearches(s *session, out *report.Result, g *workload.Graph) error {
 	n, sources := g.Vertices(), host.Tabulate(searchCount, g.Source)
 	members := host.Tabulate(searchCount, func(k int) int { return k })
@@ -96,10 +72,10 @@ func measureSearches(s *session, out *report.Result, g *workload.Graph) error {
 	singles, free := newVectors[int32](s.eng, searchCount, n)
 	defer free()
 	if err := s.timeBatch(out, searchCount, func() error {
-		return errors.Join(fronts.Set(gb.FromPattern(searchCount, n, members, sources, true)), searchFrom(levels, fronts, gb.MxM(sr.AnyPair, fronts, g.Matrix)))
+		return errors.Join(fronts.Set(gb.FromPattern(searchCount, n, members, sources, true)), workload.Search(levels, fronts, gb.MxM(sr.AnyPair, fronts, g.Matrix)))
 	}, func(k int) error {
 		front.Clear()
-		return errors.Join(front.SetAt(sources[k], true), searchFrom(singles[k], front, gb.VxM(sr.AnyPair, front, g.Matrix)))
+		return errors.Join(front.SetAt(sources[k], true), workload.Search(singles[k], front, gb.VxM(sr.AnyPair, front, g.Matrix)))
 	}); err != nil {
 		return err
 	}
@@ -112,7 +88,7 @@ func measureSearches(s *session, out *report.Result, g *workload.Graph) error {
 	}
 	part := func(k int) gb.Expr[int32] { return gb.Extract(levels, gb.Index(k), gb.All()) }
 	return checkEnds(singles, part, func(k int) func(*gb.Vector[int32]) error {
-		want := levelsOnHost(g, sources[k])
+		want := g.LevelsOnHost(sources[k])
 		return func(v *gb.Vector[int32]) error { return errors.Join(check.Equal("level", withZeros(v), want), v.Err()) }
 	})
 }
@@ -125,21 +101,8 @@ func withZeros[T any](v *gb.Vector[T]) []T {
 	return values
 }
 
-func levelsOnHost(g *workload.Graph, source int) []int32 {
-	levels := make([]int32, g.Vertices())
-	levels[source] = 1
-	for queue := []int{source}; len(queue) > 0 && levels[queue[0]] <= searchLevels; queue = queue[1:] {
-		for _, u := range g.Neighbours(queue[0]) {
-			if levels[u] == 0 {
-				levels[u], queue = levels[queue[0]]+1, append(queue, int(u))
-			}
-		}
-	}
-	return levels
-}
-
 // rankFrom starts from equal scores, and takes every step.
-func rankFrom(scores object[float32], n int, walked, restart gb.Expr[float32]) error {
+func rankFrom(scores workload.Batch[float32], n int, walked, restart gb.Expr[float32]) error {
 	err := scores.Set(gb.Const(1 / float32(n)))
 	for step := 0; step < rankingSteps && err == nil; step++ {
 		err = scores.Set(gb.EWiseAdd(sr.Plus, walked, restart))

@@ -29,10 +29,9 @@ func (t tile) partOf(whole expr.Shape) expr.Part {
 }
 
 func (s *scope) forBackend(t tile) backend.Tile {
-	placed := backend.Tile{A: t.array}
-	placed.Rows, _ = s.picks(t.rows)
+	placed := backend.Tile{A: t.array, Rows: s.picks(t.rows)}
 	if placed.Cols = placed.Rows; t.cols.List == nil || !sameIDs(t.rows.List, t.cols.List) {
-		placed.Cols, _ = s.picks(t.cols)
+		placed.Cols = s.picks(t.cols)
 	}
 	return placed
 }
@@ -153,7 +152,7 @@ func (s *scope) spread(sh expr.Shape, tiles ...tile) *store.Array {
 		}
 		return s.result(s.backend.Embed(&s.call, task))
 	}
-	places, _ := s.picks(tiles[0].cols)
+	places := s.picks(tiles[0].cols)
 	indices := places.List
 	switch {
 	case indices == nil:

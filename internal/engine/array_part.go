@@ -62,7 +62,7 @@ func storedPicks(p expr.IndexSet, ids []int) (stored expr.IndexSet, places []int
 	case p.Whole():
 		return expr.EveryIndex(len(ids)), ids
 	}
-	stored = expr.IndexSet{Step: 1, Length: len(ids)}
+	stored = expr.IndexSet{Step: 1, Length: len(ids), Shuffled: p.Shuffled || p.Step < 0}
 	if p.List != nil || p.N <= len(ids)/denseRatio {
 		for k, id := range p.Indices() {
 			if at, ok := slices.BinarySearch(ids, id); ok {
@@ -114,15 +114,11 @@ func (s *scope) extract(a *store.Array, rows, cols expr.IndexSet) *store.Array {
 	if rows.N == 0 || cols.N == 0 {
 		return nil
 	}
-	task := backend.Extraction{A: a}
-	var ascending bool
-	if task.Cols, ascending = s.picks(cols); !ascending && !a.Dense() {
+	if cols.Shuffled && !a.Dense() {
 		return s.extractInAnyOrder(a, rows, cols.List)
 	}
-	if task.Rows = task.Cols; rows.List == nil || !sameIDs(rows.List, cols.List) {
-		task.Rows, _ = s.picks(rows)
-	}
-	return s.result(s.backend.Extract(&s.call, task))
+	part := s.forBackend(tile{a, rows, cols})
+	return s.result(s.backend.Extract(&s.call, backend.Extraction(part)))
 }
 
 // extractInAnyOrder copies each listed column once, and then orders and repeats them as rows of the
@@ -142,21 +138,25 @@ func (s *scope) extractInAnyOrder(a *store.Array, rows expr.IndexSet, cols []int
 
 func listOf(indices []int) expr.IndexSet { return expr.IndexSet{List: indices, N: len(indices)} }
 
-// picks returns p for the back end, and whether a list strictly ascends.
-func (s *scope) picks(p expr.IndexSet) (_ backend.Picks, ascending bool) {
+// picks returns p for the back end.
+func (s *scope) picks(p expr.IndexSet) backend.Picks {
 	switch {
 	case p.List == nil:
-		return backend.Picks{Start: p.Start, Step: p.Step, N: p.N}, true
+		return backend.Picks{Start: p.Start, Step: p.Step, N: p.N}
 	case p.N == 1:
-		return backend.Picks{Start: p.List[0], Step: 1, N: 1}, true
+		return backend.Picks{Start: p.List[0], Step: 1, N: 1}
 	}
 	requireNumberable(p.List)
-	list := s.keep(flatArray(elem.Uint32, must(s.eng.host.Alloc(p.N*elem.Uint32.Size, false))))
-	// The sign of falls is set once an index is not above the one before it.
-	narrow, next, falls := store.Slice[uint32](list.Values)[:len(p.List)], 0, 0
-	for k, index := range p.List {
-		narrow[k] = uint32(index)
-		falls, next = falls|(index-next), index+1
+	var list *store.Array
+	if p.N > smallWork {
+		// An index has the same bits as an int32, and that cast is vectorised.
+		s.at(onHost, func() { list = s.mapFlat(p.N, s.cast(s.leaf(HostFlat(p.List), elem.Int64), elem.Int32)) })
+	} else {
+		list = s.keep(flatArray(elem.Uint32, must(s.eng.host.Alloc(p.N*elem.Uint32.Size, false))))
+		narrow := store.Slice[uint32](list.Values)[:len(p.List)]
+		for k, index := range p.List {
+			narrow[k] = uint32(index)
+		}
 	}
-	return backend.Picks{List: s.bring(list, s.place).Values, N: p.N}, falls >= 0
+	return backend.Picks{List: s.bring(list, s.place).Values, N: p.N}
 }

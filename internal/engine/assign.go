@@ -34,6 +34,7 @@ func (s *scope) assign(st *expr.Statement) {
 			return
 		}
 		w = s.placed(p, result, old, whereTrue(allowed))
+		w.rows = &p.Rows
 	}
 	w.accum, w.allowed = st.Op, s.and(w.allowed, allowed)
 	if st.Replace && allowed != trueNode {
@@ -71,15 +72,11 @@ func (s *scope) ordered(p expr.Part) orderedPart {
 func ascending(p expr.IndexSet) (sorted, last expr.IndexSet) {
 	sorted, last = p, expr.EveryIndex(p.N)
 	last.Dropped = p.Dropped
-	falls, next := 0, 0
-	for _, index := range p.List {
-		falls, next = falls|(index-next), index+1
-	}
 	switch {
 	case p.List == nil && p.Step < 0:
 		sorted.Start, sorted.Step = p.Start+(p.N-1)*p.Step, -p.Step
 		last.Start, last.Step = p.N-1, -1
-	case falls < 0:
+	case p.Shuffled:
 		places := last.Indices()
 		slices.SortFunc(places, func(a, b int) int {
 			if p.List[a] == p.List[b] {
@@ -90,6 +87,7 @@ func ascending(p expr.IndexSet) (sorted, last expr.IndexSet) {
 		last.List = slices.CompactFunc(places, func(a, b int) bool { return p.List[a] == p.List[b] })
 		sorted.List = through(p, last.List).List
 		sorted.N, last.N = len(last.List), len(last.List)
+		sorted.Shuffled, last.Shuffled = false, true
 	}
 	return sorted, last
 }
@@ -162,6 +160,8 @@ func (s *scope) moveInto(p orderedPart, a *store.Array) *store.Array {
 			a = s.asCSR(a)
 		}
 	}
+	// A list may become the result's ids, which must not be the user's memory.
+	p.Rows.List, p.Cols.List = slices.Clone(p.Rows.List), slices.Clone(p.Cols.List)
 	return s.embedSparse(p.Whole, tile{a, p.Rows, p.Cols})
 }
 

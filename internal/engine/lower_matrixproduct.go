@@ -52,6 +52,9 @@ func (s *scope) matrixProduct(f factors, mask *maskValue, t *elem.Type) *node {
 	if !ok {
 		return s.none(t)
 	}
+	if byWords, ok := s.bitmapByWords(m); ok {
+		return byWords
+	}
 	c, ok := s.denseProduct(m)
 	if !ok {
 		p, x, ok := s.prepareMatrixProduct(&m)

@@ -35,6 +35,8 @@ type assignment struct {
 	result, allowed *node
 	accum           *operator.Op
 	replace         bool
+	// rows, if set, ascend and hold every position that allowed does.
+	rows *expr.IndexSet
 }
 
 func (w assignment) rule() backend.WriteRule {
@@ -74,7 +76,9 @@ func (s *scope) write(dst *Object, w assignment) {
 			w.result = s.leaf(s.compute(s.filter(w.result, w.allowed), dst.shape), w.result.Type)
 		}
 	}
-	s.commit(dst, s.compute(s.written(w, s.leaf(old, dst.typ)), dst.shape))
+	if !s.writeRows(dst, old, w) {
+		s.commit(dst, s.compute(s.written(w, s.leaf(old, dst.typ)), dst.shape))
+	}
 }
 
 // changes returns an extent outside which w leaves every old entry as it is.

@@ -1,6 +1,12 @@
 package expr
 
-import "slices"
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+
+	"github.com/warpblas/warpblas/internal/host/parallel"
+)
 
 // Indices picks rows, columns, or places in a vector. The zero value picks all.
 type Indices struct {
@@ -36,6 +42,8 @@ type IndexSet struct {
 	Length         int
 	// Dropped says that the part has no such axis.
 	Dropped bool
+	// Shuffled says that List does not strictly ascend.
+	Shuffled bool
 }
 
 // EveryIndex returns all the indices of an axis, in order.
@@ -61,10 +69,11 @@ func (x Indices) on(length int) (IndexSet, error) {
 	}
 	first, last := p.Start, p.Start+(p.N-1)*p.Step
 	if p.List != nil {
-		if allWithin(p.List, length) {
-			return p, nil
+		if p.Shuffled = !ascends(p.List); p.Shuffled {
+			first, last = slices.Min(p.List), slices.Max(p.List)
+		} else {
+			first, last = p.List[0], p.List[p.N-1]
 		}
-		first, last = slices.Min(p.List), slices.Max(p.List)
 	}
 	for _, i := range [...]int{first, last} {
 		if i < 0 || i >= length {
@@ -74,12 +83,25 @@ func (x Indices) on(length int) (IndexSet, error) {
 	return p, nil
 }
 
-// allWithin reports whether all indices are in [0, length). On a GPU this pass over a long list
-// takes as long as the operation, so it has no branch and no chain of comparisons.
-func allWithin(indices []int, length int) bool {
-	signs := 0
+// ascends reports whether indices strictly ascend and none is negative. On a GPU one core's pass
+// over a long list would take longer than the operation.
+func ascends(indices []int) bool {
+	if len(indices) <= 2*parallel.Block {
+		return rises(indices)
+	}
+	var falls atomic.Bool
+	_ = parallel.New(context.Background(), 0).Blocks(len(indices), func(lo, hi int) { // which only a context can fail
+		if !rises(indices[max(lo-1, 0):hi]) {
+			falls.Store(true)
+		}
+	})
+	return !falls.Load()
+}
+
+func rises(indices []int) bool {
+	signs, before := 0, -1
 	for _, i := range indices {
-		signs |= i | (length - 1 - i)
+		signs, before = signs|i|(i-before-1), i
 	}
 	return signs >= 0
 }

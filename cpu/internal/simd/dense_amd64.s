@@ -108,7 +108,7 @@ WIDTHS(sparseMin8, sparseMin8Half, sparseMin8One, sparseMin8Two, sparseMin8Four,
 // AHEAD sets R13 and R10 from the R10 indices at R11, and the distance in AX.
 #define AHEAD LEAQ (R11)(AX*4), R13; SUBQ AX, R10; TESTQ AX, AX; CMOVQEQ AX, R10
 
-TEXT ·SparseRows(SB), NOSPLIT, $0-64
+TEXT ·sparseRowsAVX512(SB), NOSPLIT, $0-64
 	MOVQ b+0(FP), R15
 	MOVQ offsets_base+8(FP), R8
 	MOVQ offsets_len+16(FP), R9
@@ -175,7 +175,7 @@ WIDTHS(tileMin8, tileMin8Half, tileMin8One, tileMin8Two, tileMin8Four, TILE, VBR
 
 #define LEFT_ROW(k, start) MOVQ (8*k)(DI), start; IMULQ Block_XStride(R15), start; ADDQ Block_X(R15), start
 
-TEXT ·DenseRows(SB), NOSPLIT, $0-25
+TEXT ·denseRowsAVX512(SB), NOSPLIT, $0-25
 	MOVQ    b+0(FP), R15
 	MOVQ    rows+8(FP), DI
 	MOVQ    depth+16(FP), CX
@@ -275,7 +275,7 @@ DOTS(dotsPlus8, 8, VMOVUPD, VMULPD, PLUS8, FOLD8, Z0, Z1, Z2, Z3)
 DOTS(dotsMin4, 4, VMOVUPS, VADDPS, MIN4, FOLD4, Y0, Y1, Y2, Y3)
 DOTS(dotsMin8, 8, VMOVUPD, VADDPD, MIN8, FOLD8, Z0, Z1, Z2, Z3)
 
-TEXT ·Dots(SB), NOSPLIT, $0-64
+TEXT ·dotsAVX512(SB), NOSPLIT, $0-64
 	MOVQ b+0(FP), R15
 	MOVQ left_base+8(FP), R8
 	MOVQ left_len+16(FP), R9

@@ -1,7 +1,8 @@
 // Package simd holds the few loops that need instructions Go does not emit, most of
 // them AVX-512.
 //
-// Has may always be called, SumRows, SumWidened, Pull and SumPairs if CanSum is set, ScoreTile, ScoreRow,
+// Has may always be called, SumRows, SumWidened, Pull and SumPairs if CanSum is set, and SparseRows, DenseRows
+// and Dots too if the semiring is plus-times; ScoreTile, ScoreRow,
 // Narrow and Transform if CanScore is, and everything else if Enabled is. Each caller has a loop in Go
 // that leads to the same bits.
 // Other architectures and the build tag purego get no assembly.

@@ -119,23 +119,3 @@ func Transform(z *float32, x unsafe.Pointer, size, n int, shift *float64, factor
 //
 //go:noescape
 func Narrow(scores *[Centres]float32, gaps, best *float32, slack float32) uint32
-
-// SparseRows sets a strip of each row of Z to the sum, in order, of the rows of Y that a row of a CSR names
-// and scales. X starts at the entry that offsets[0] names. There is at least one row, and empty ones are left
-// alone. Unless ahead is zero, it prefetches for the entry so far ahead.
-//
-//go:noescape
-func SparseRows(b *Block, offsets []int, cols []uint32, ahead int)
-
-// DenseRows sets a strip of some rows of Z to the sum, in order, of the first depth rows of Y, scaled by those
-// rows of X. With resume it adds to Z. A row may be named twice, and depth is at least 1.
-//
-//go:noescape
-func DenseRows(b *Block, rows *[TileRows]int, depth int, resume bool)
-
-// Dots sets Z[k] to the dot product of row left[k] of X and row right[k] of Y, added as in SumRows. Both
-// have rows of Bytes, whatever the strides. left is not empty. It prefetches as SparseRows does, as far
-// as right goes.
-//
-//go:noescape
-func Dots(b *Block, left, right []uint32, ahead int)

@@ -124,6 +124,13 @@ type Mirrorer interface {
 	Mirror(c *Call, half *store.Array, values bool) (*store.Array, error)
 }
 
+// Splicer is what the CPU back end offers for a small write to a large matrix. A device merges as fast as it copies.
+type Splicer interface {
+	// Splice returns the CSR a with some ascending rows replaced by those of the CSR band, which may be
+	// empty. Both store values, or have the same Uniform one.
+	Splice(c *Call, a, band *store.Array, rows []int) (*store.Array, error)
+}
+
 // Call carries what one public operation shares with the primitives it runs.
 type Call struct {
 	// Context is never nil. Long primitives return its error once it is done.

@@ -1,4 +1,4 @@
-// Package parallel shares the loops of reading and writing files among goroutines.
+// Package parallel shares loops outside the back ends, such as those that read and write files, among goroutines.
 package parallel
 
 import (

@@ -159,3 +159,23 @@ func tuplesOf(t *testing.T, a *gb.Matrix[int]) (tuples [][3]int) {
 	}
 	return tuples
 }
+
+func TestAssignKeepsNoListOfTheUsers(t *testing.T) {
+	onEveryBackend(t, func(t *testing.T, b *backend) {
+		c, at := gb.NewMatrix[int](b.Engine, 1<<40, 1<<40), []int{5}
+		require.NoError(t, c.Assign(gb.Const(7), gb.List(at...), gb.List(at...)))
+		at[0] = 9
+		assert.Equal(t, [][3]int{{5, 5, 7}}, tuplesOf(t, c))
+	})
+}
+
+func TestAssignEmptiesRowsOfALargeMatrix(t *testing.T) {
+	onEveryBackend(t, func(t *testing.T, b *backend) {
+		const n = 4000
+		each := tabulate(n, func(k int) int { return k })
+		c, err := gb.BuildMatrix(b.Engine, n, n, each, each, each, nil)
+		require.NoError(t, err)
+		require.NoError(t, c.Assign(gb.NewMatrix[int](b.Engine, 3, n), gb.List(n-1, 0, 1), gb.All()))
+		assert.Equal(t, tabulate(n-3, func(k int) [3]int { return [3]int{k + 2, k + 2, k + 2} }), tuplesOf(t, c))
+	})
+}

@@ -22,6 +22,8 @@ const (
 	Longer Size = "longer" // Long, with work for many threads and blocks
 	Large  Size = "large"  // Skewed, likewise
 	Mixed  Size = "mixed"  // just long enough that objects with few entries are hypersparse, and others not
+	// Uneven objects have a handful of entries or thousands, so that a small operand bounds the work on a large one.
+	Uneven Size = "uneven"
 )
 
 const (
@@ -39,7 +41,7 @@ const (
 // cells returns the most positions of a dense object.
 func (s Size) cells() int {
 	switch s {
-	case Long:
+	case Long, Uneven:
 		return 1 << 15
 	case Longer, Large:
 		return 1 << 19
@@ -74,6 +76,8 @@ func (g *generator) axis(long bool) int {
 		return g.between(35_000, 70_000)
 	case size == Mixed:
 		return mappedLength + g.between(1, 9)
+	case size == Uneven:
+		return pick(g.random, []int{1, 3, 3000, 3001, 8190, 8192})
 	case size == Huge:
 		return pick(g.random, []int{maxDim, maxDim, 1<<40 + 3, 1 << 32, 1 << 31, 1<<31 - 1, 1 << 27, 9})
 	case !long:
@@ -161,6 +165,9 @@ func (g *generator) skewedRows(s Shape) (positions []model.Position) {
 	if g.Size == Mixed {
 		// The middle one is hypersparse, and two such together are not.
 		budget = pick(g.random, []int{budget / 100, budget * 2 / 3, budget * 4 / 3})
+	}
+	if g.Size == Uneven && g.chance(2) {
+		budget = g.between(1, 7)
 	}
 	budget >>= g.halvings
 	if !s.Vector && s.Cols <= mappedLength {

@@ -155,6 +155,19 @@ func aimed(random *rand.Rand, types ...*cc.Type) (choices []cc.Choice) {
 	return choices
 }
 
+// underFew returns cases in which a mask or a broadcast with a handful of entries may bound the work.
+func underFew(random *rand.Rand) (choices []cc.Choice) {
+	for _, op := range operations("MxV VxM ReduceRows ArgMinRows EWiseMultBroadcast") {
+		for range 24 {
+			c := catalog().RandomChoice(random.Uint64(), []*cc.Operation{op}, []cc.Size{cc.Uneven})
+			c.Type, c.Nesting, c.Alias, c.Dims = cc.TypeOf[int64](), cc.Plain, false, []int{3000, pick(random, []int{9, 3001})}
+			c.Masked, c.Mask, c.MaskStorage = true, cc.MaskKinds[random.IntN(2)], cc.Sparse
+			choices = append(choices, c)
+		}
+	}
+	return choices
+}
+
 // plan returns the cases for a back end.
 func plan(b *backend) []cc.Choice {
 	random, all := rand.New(rand.NewPCG(*seed, 0)), catalog().Types
@@ -187,10 +200,12 @@ func plan(b *backend) []cc.Choice {
 	}
 	return slices.Concat(
 		mixed(random),
+		underFew(random),
 		aimed(random, few[1]),
 		table{cc.Operations, all, smallSizes, cc.Storages}.coveringEach(random),
 		table{cc.Operations, few, middleSizes, mainStorages}.covering(random),
 		table{products, all, middleSizes, mainStorages}.covering(random),
+		table{cc.Operations, few[1:], []cc.Size{cc.Uneven}, []cc.Storage{cc.Sparse, cc.Sparse, cc.Bitmap, cc.Full}}.coveringEach(random),
 		large.bare(random),
 		table{operations("MxV Select ReduceCols"), few, []cc.Size{cc.Longer}, []cc.Storage{cc.Full}}.bare(random))
 }
