@@ -13,19 +13,26 @@ func (s *scope) vectorProduct(f factors, mask *maskValue) *store.Array {
 	if vectorFirst {
 		matrix, vector, sh = f.right, f.left, f.right.Shape.Transposed()
 	}
-	a, u := s.operand(matrix), s.vectorOperand(vector)
+	a, u := s.unconverted(matrix), s.vectorOperand(vector)
 	if vectorFirst {
 		a = a.transposed()
 	}
-	stored := a.asStored(s)
+	stored := a.inAnyFormat(s)
 	if stored == nil || u == nil {
 		return nil
+	}
+	// Of a matrix that is nearly full, only the columns that a sparse vector meets are copied and read.
+	fewColumns := stored.Dense() && stored.Values != nil && s.count(u) > 0 && u.N < sh.Cols/pushRatio && s.count(stored) > stored.Slots()/2
+	if !fewColumns {
+		a = a.byRows(s)
+		if stored = a.asStored(s); stored == nil {
+			return nil
+		}
 	}
 	x, result := axesOf(stored), expr.VectorShape(sh.Rows)
 	if a.flip == transposed {
 		x = axes{x.cols, x.rows}
 	}
-	fewColumns := stored.Format == store.Full && stored.Values != nil && s.count(u) > 0 && u.N < sh.Cols/pushRatio
 	if f.ring.Multiply.Positional() && (x.cols != nil || fewColumns) {
 		return s.vectorProduct(f.withIndexAsValue(), mask)
 	}
@@ -34,11 +41,14 @@ func (s *scope) vectorProduct(f factors, mask *maskValue) *store.Array {
 		return nil
 	}
 	// For a few rows, a push from a smaller vector may still cost less, and a transpose more.
-	mustPull := stored.Format == store.Full || s.count(u) > u.Cols/pushRatio
+	mustPull := stored.Dense() || s.count(u) > u.Cols/pushRatio
 	rows := s.fewRows(mask, lengthOf(x.rows, sh.Rows))
 	if rows < sh.Rows && (mustPull && !fewColumns || a.flip == asIs && (mustPull || rows < u.N)) {
 		x.rows = s.allowedIndices(mask, result)
-		if stored = s.onlyRows(a.get(s, asIs), sh, x.rows); stored == nil {
+		if a.flip == transposed {
+			stored = a.get(s, asIs)
+		}
+		if stored = s.onlyRows(stored, sh, x.rows); stored == nil {
 			return nil
 		}
 		a, mustPull = operand{array: stored}, true
@@ -46,7 +56,9 @@ func (s *scope) vectorProduct(f factors, mask *maskValue) *store.Array {
 	if fewColumns {
 		u = s.sorted(s.sparse(u, expr.VectorRank))
 		picked := [...]expr.IndexSet{expr.EveryIndex(lengthOf(x.rows, sh.Rows)), listOf(s.usedIndices(u))}
-		stored = s.extract(stored, picked[a.flip], picked[1-a.flip])
+		if stored = s.byRows(s.extract(stored, picked[a.flip], picked[1-a.flip])); stored == nil {
+			return nil
+		}
 		a, u = operand{array: stored, flip: a.flip}, s.valuesOf(u)
 	}
 	p := backend.VectorProduct{Products: productsOf(f.ring, stored, u), U: u, VectorFirst: vectorFirst}
