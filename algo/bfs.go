@@ -1,12 +1,10 @@
 package algo
 
 // Breadth-first search, level by level. The next frontier is the product of the frontier and the
-// adjacency matrix, masked by the vertices not yet visited. The engine chooses between push and
-// pull for each product.
+// adjacency matrix, masked by the vertices that have no level yet.
 
 import (
 	"context"
-	"math"
 
 	gb "github.com/warpblas/warpblas/graphblas"
 	sr "github.com/warpblas/warpblas/semiring"
@@ -45,45 +43,24 @@ func BFS[W Weight](ctx context.Context, g *Graph[W], source int, opts BFSOptions
 	var search Search
 	levels := newVector[int32](r)
 	if opts.Parents {
-		search.Parents, _ = result(r, searchTree(r, g.Matrix(), source, levels))
+		search.Parents, _ = result(r, searchTree(r, new(int), g.Matrix(), source, levels))
 	} else {
-		searchLevels(r, g.Matrix(), source, levels, math.MaxInt32)
+		searchLevels(r, g.Matrix(), source, levels, 0)
 	}
 	search.Levels, _ = result(r, levels)
 	return search, r.err
 }
 
-// searchLevels fills in at most limit levels, and reports whether the search finished.
-func searchLevels[T any](r *run, a gb.Expr[T], source int, levels *gb.Vector[int32], limit int32) bool {
-	frontier, reached := single(r, source, true), 0
-	for depth := int32(0); depth < limit && r.advance(&reached, frontier); depth++ {
-		set(r, levels.Where(frontier.Pattern()), gb.Const(depth))
-		if reached == r.n {
-			return true
-		}
-		set(r, frontier.Where(levels.Pattern().Not()).Replace(), gb.VxM(sr.AnyPair, frontier, a))
-	}
+// searchLevels takes at most so many steps, or any number if that is zero, and reports whether the search finished.
+func searchLevels[T any](r *run, a gb.Expr[T], source int, levels *gb.Vector[int32], steps int) bool {
+	frontier := single(r, source, true)
+	propagate(r, new(int), nil, frontier, sr.AnyPair, a, gb.PropagateOptions[bool]{Levels: levels, MaxSteps: steps})
 	return r.count(frontier) == 0
 }
 
-// searchTree fills in the levels and returns the parents.
-func searchTree[T any](r *run, a gb.Expr[T], source int, levels *gb.Vector[int32]) *gb.Vector[int] {
-	parents, frontier, reached := newVector[int](r), single(r, source, source), 0
-	for depth := int32(0); r.advance(&reached, frontier); depth++ {
-		set(r, levels.Where(frontier.Pattern()), gb.Const(depth))
-		set(r, parents.Where(frontier.Pattern()), frontier)
-		if reached == r.n {
-			break
-		}
-		set(r, frontier.Where(levels.Pattern().Not()).Replace(), gb.VxM(sr.AnySecondRow[int], frontier, a))
-	}
+// searchTree fills in the levels and returns the parents. reached, which may be nil, counts progress.
+func searchTree[T any](r *run, reached *int, a gb.Expr[T], source int, levels *gb.Vector[int32]) *gb.Vector[int] {
+	parents := single(r, source, source)
+	propagate(r, reached, parents, single(r, source, source), sr.AnySecondRow[int], a, gb.PropagateOptions[int]{Levels: levels})
 	return parents
-}
-
-// advance adds the frontier's size to *done and reports progress. It returns false if the
-// frontier is empty or the run has failed.
-func (r *run) advance(done *int, frontier object) bool {
-	size := r.count(frontier)
-	*done += size
-	return size > 0 && r.step(*done, r.n)
 }

@@ -6,6 +6,7 @@ package algo
 
 import (
 	"context"
+	"slices"
 
 	gb "github.com/warpblas/warpblas/graphblas"
 	sr "github.com/warpblas/warpblas/semiring"
@@ -21,18 +22,16 @@ func Cores[W Weight](ctx context.Context, g *Graph[W], opts Options) (*gb.Vector
 	r := g.start(ctx, opts.Progress)
 	defer r.end()
 	s := g.simple(r)
-	core, degree := newVector[int](r), vectorOf(r, gb.Cast[int32](degrees(s)))
-	shell, lost := newVector[int32](r), newVector[int32](r)
+	degree, peeledAt, shell := vectorOf(r, gb.Cast[int32](degrees(s))), newVector[int32](r), newVector[int32](r)
+	var coreOfStep []int
 	for peeled := 0; peeled < r.n && r.alive(); {
-		left := gb.Masked(degree, core.Pattern().Not())
+		left := gb.Masked(degree, peeledAt.Pattern().Not())
 		k := reduce(r, sr.Minimum, left)
 		set(r, shell, gb.Select(sr.ValueLessEqual, left, k))
-		for r.advance(&peeled, shell) {
-			set(r, core.Where(shell.Pattern()), gb.Const(int(k)))
-			set(r, lost.Where(core.Pattern().Not()).Replace(), gb.VxM(sr.PlusPair[int32], shell, s))
-			set(r, degree.Accum(sr.Minus), lost)
-			set(r, shell, gb.Select(sr.ValueLessEqual, gb.EWiseMult(sr.Second, lost, degree), k))
-		}
+		steps := propagate(r, &peeled, degree, shell, sr.PlusPair[int32], s, gb.PropagateOptions[int32]{
+			Update: sr.Minus[int32], Keep: sr.ValueLessEqual[int32], Bound: k, Levels: peeledAt, Level: int32(len(coreOfStep)),
+		})
+		coreOfStep = append(coreOfStep, slices.Repeat([]int{int(k)}, steps)...)
 	}
-	return result(r, core)
+	return result(r, vectorOf(r, gb.Gather(fullVector(r, coreOfStep), peeledAt)))
 }

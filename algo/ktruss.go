@@ -2,10 +2,11 @@ package algo
 
 // The k-truss by peeling edges. An edge's support is its number of triangles, which the product
 // A*A masked by the edges gives. Edges with a support under k-2 are dropped, and the supports are
-// counted again until none is.
+// counted again until none is. Where that goes on for many rounds, the triangles are listed, and each loss is passed on along them.
 
 import (
 	"context"
+	"slices"
 
 	gb "github.com/warpblas/warpblas/graphblas"
 	sr "github.com/warpblas/warpblas/semiring"
@@ -26,11 +27,14 @@ func Truss[W Weight](ctx context.Context, g *Graph[W], k int, opts Options) (*gb
 	upper := matrixOf(r, gb.Select(sr.Triu, both, 1))
 	support := newMatrix[int32](r)
 	all := r.count(upper)
-	for edges := all; r.step(all-edges, all); {
+	for edges, round := all, 1; r.step(all-edges, all); round++ {
 		set(r, support.Where(upper.Pattern()).Replace(), gb.MxM(sr.PlusPair[int32], both, both.T()))
 		if k == 2 {
 			// An edge without triangles has no entry in the product, yet belongs.
 			set(r, support.Where(upper.Pattern()), orZero(support))
+		}
+		if round%roundsBeforeListing == 0 && worthListing(r, upper) {
+			return result(r, peelListed(r, upper, k))
 		}
 		set(r, upper, ones[int32](gb.Select(sr.ValueGreaterEqual, gb.Cast[int](support), k-2)))
 		if r.count(upper) == edges {
@@ -41,4 +45,55 @@ func Truss[W Weight](ctx context.Context, g *Graph[W], k int, opts Options) (*gb
 		r.fail(both.MarkSymmetric())
 	}
 	return result(r, matrixOf(r, gb.Cast[int](support)))
+}
+
+const (
+	// Listing the triangles costs about as much as roundsBeforeListing rounds.
+	roundsBeforeListing = 8
+	// It compares, for each edge, the higher neighbours of both ends. They must not be more than mostCompared on average.
+	mostCompared = 32
+)
+
+func worthListing(r *run, upper *gb.Matrix[int32]) bool {
+	higher, edges := gb.Cast[float64](gb.ReduceRows(sr.Sum, upper)), gb.Cast[float64](upper)
+	compared := reduce(r, sr.Sum, gb.EWiseMult(sr.Second, edges, gb.ByRow(higher))) + reduce(r, sr.Sum, gb.EWiseMult(sr.Second, edges, gb.ByCol(higher)))
+	return compared <= mostCompared*float64(r.count(upper))
+}
+
+// peelListed finishes the truss on a graph whose vertices are the edges and the triangles, each joined to the ones that it is
+// part of or has. An edge can spare its support less k-2 of them, and a triangle none. What has lost more goes, and is a loss to the others.
+func peelListed(r *run, upper *gb.Matrix[int32], k int) *gb.Matrix[int] {
+	from, to, _ := tuples(r, upper)
+	edges := len(from)
+	numbers := make([]int, edges)
+	for e := range numbers {
+		numbers[e] = e
+	}
+	numbered := gb.FromTuples(r.n, r.n, from, to, numbers, nil)
+	// Row e has the edges from one end of edge e to the third vertices of its triangles.
+	var sides [2]*gb.Matrix[int]
+	for end, vertices := range [...][]int{from, to} {
+		sides[end] = own(r, gb.NewMatrix[int](r.eng, edges, r.n))
+		set(r, sides[end], gb.Extract(numbered, gb.List(vertices...), gb.All()))
+	}
+	set(r, sides[0], gb.EWiseMult(sr.First, sides[0], sides[1]))
+	set(r, sides[1], gb.EWiseMult(sr.First, sides[1], sides[0]))
+	first, _, second := tuples(r, sides[0])
+	_, _, third := tuples(r, sides[1])
+
+	parts, nodes := slices.Concat(first, second, third), edges+len(first)
+	wholes := make([]int, len(parts))
+	for at := range wholes {
+		wholes[at] = edges + at%len(first)
+	}
+	links := own(r, gb.NewMatrix[bool](r.eng, nodes, nodes))
+	set(r, links, gb.FromPattern(nodes, nodes, slices.Concat(parts, wholes), slices.Concat(wholes, parts), true))
+	spare, short, gone := own(r, gb.NewVector[int](r.eng, nodes)), own(r, gb.NewVector[int](r.eng, nodes)), own(r, gb.NewVector[int32](r.eng, nodes))
+	support := orZero(gb.ReduceRows(sr.Sum, gb.Cast[int](links)))
+	set(r, spare, orZero(gb.ApplyRight(sr.Minus, gb.Select(sr.RowLessEqual, support, edges-1), k-2)))
+	set(r, short, gb.Select(sr.ValueLess, spare, 0))
+	propagate(r, nil, spare, short, sr.PlusPair[int], links, gb.PropagateOptions[int]{Update: sr.Minus[int], Keep: sr.ValueLess[int], Levels: gone})
+
+	left := gb.ApplyRight(sr.Plus, gb.Select(sr.ValueGreaterEqual, gb.Extract(spare, gb.Range(0, edges)), 0), k-2)
+	return matrixOf(r, gb.Assemble(r.n, r.n, fullVector(r, from), fullVector(r, to), left, nil))
 }

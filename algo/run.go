@@ -147,3 +147,37 @@ func single[T any](r *run, vertex int, x T) *gb.Vector[T] {
 	}
 	return v
 }
+
+// propagate is [gb.Propagate]. It returns the steps. Unless done is nil, it adds the visits to *done and reports that as progress.
+func propagate[T comparable, E any](r *run, done *int, state, frontier *gb.Vector[T], s sr.Semiring[T, E, T], a gb.Expr[E], opts gb.PropagateOptions[T]) int {
+	if r.err != nil {
+		return 0
+	}
+	if done != nil {
+		before := *done
+		opts.Progress = func(visits int) {
+			*done = before + visits
+			r.step(*done, r.n)
+		}
+	}
+	steps, err := gb.Propagate(r.ctx, state, frontier, s, a, opts)
+	r.fail(err)
+	return steps
+}
+
+// fullVector returns a temporary with a copy of some values.
+func fullVector[T any](r *run, values []T) *gb.Vector[T] {
+	v, err := gb.FullVector(r.eng, values)
+	if r.fail(err); err != nil {
+		return newVector[T](r)
+	}
+	return own(r, v)
+}
+
+// tuples returns none after an error.
+func tuples[T any](r *run, m *gb.Matrix[T]) (rows, cols []int, values []T) {
+	if r.err == nil {
+		rows, cols, values, r.err = m.Tuples()
+	}
+	return rows, cols, values
+}

@@ -1,9 +1,8 @@
 package algo
 
-// Single-source shortest paths by min-plus products with a frontier (relax.go). Delta-stepping
-// settles the vertices in buckets of distance, nearest first, and relaxes within a bucket until
-// nothing improves. With a negative weight, Bellman-Ford relaxes without buckets and watches for
-// a negative cycle. Parents come from a search afterwards.
+// Single-source shortest paths by min-plus products with a frontier. Without negative weights the nearest vertices go
+// first. With them, a graph without cycles is taken in topological order, and any other by Bellman-Ford, which watches
+// for a negative cycle. Parents come from a search afterwards.
 
 import (
 	"context"
@@ -17,8 +16,7 @@ import (
 type ShortestPathsOptions struct {
 	// Parents asks for the tree of shortest paths as well as the distances.
 	Parents bool
-	// Delta fixes the width of the buckets of distance that are settled together. If
-	// it is zero the width comes from the weights, and adapts. It affects only speed.
+	// Delta must not be negative. It has no effect, since the order of the work follows the distances themselves.
 	Delta float64
 	// Progress, which may be nil, counts the vertices relaxed.
 	Progress Progress
@@ -37,9 +35,9 @@ type Paths[F sr.Float] struct {
 // ShortestPaths finds the distances from source along out-edges, whose weights
 // are their lengths. It adds them in F, as in ShortestPaths[float64](ctx, g, ...).
 //
-// Without negative weights it uses delta-stepping (Meyer and Sanders, 2003), in
-// the near-far form of Davidson, Baxter, Garland and Owens (IPDPS 2014). With
-// them it uses the method of Bellman (1958) and Ford (1956).
+// Without negative weights each step relaxes a number of the nearest vertices, so the
+// spread of the weights does not matter (Dong, Gu, Sun and Zhang, SPAA 2021). With them it
+// takes one pass if the source reaches no cycle, and else uses the method of Bellman (1958) and Ford (1956).
 //
 // Zero weights work, and a self-loop matters only if it is negative. A sink or an
 // isolated source reaches only itself. A negative cycle that the source reaches is
@@ -50,27 +48,18 @@ func ShortestPaths[F sr.Float, W Weight](ctx context.Context, g *Graph[W], sourc
 	defer r.end()
 	r.requireVertex("source", source)
 	r.require(opts.Delta >= 0, "delta must be positive, or zero for automatic, not %v", opts.Delta)
-	weights, infinity := g.weightRange(r), F(math.Inf(1))
-
-	lengths := gb.Cast[F](g.Matrix())
-	s := newRelaxation(r, sr.MinPlus, lengths, vectorOf(r, gb.Const(infinity)))
-	set(r, s.frontier, single(r, source, F(0)))
-	set(r, s.best.Accum(sr.Min), s.frontier)
-	reached := gb.Select(sr.ValueLess, s.best, infinity)
-	if weights.lowest < 0 {
-		if rounds, found := bellmanFord(r, s, source, reached); found {
+	weights, lengths := g.weightRange(r), gb.Cast[F](g.Matrix())
+	distances := single(r, source, F(0))
+	switch {
+	case weights.lowest >= 0:
+		propagate(r, new(int), distances, single(r, source, F(0)), sr.MinPlus, lengths, gb.PropagateOptions[F]{BestFirst: true})
+	case !acyclicDistances(r, lengths, source, distances):
+		if rounds, found := bellmanFord(r, lengths, source, distances); found {
 			refuseCycle[F](r, g.Matrix(), source, rounds)
 		}
-	} else {
-		deltaStep(r, s, newBuckets(opts.Delta, weights.mean, r.n, r.count(g.Matrix())))
 	}
-
-	distances := vectorOf(r, reached)
 	if !finite(F(max(weights.highest, -weights.lowest) * float64(r.n))) {
-		// A distance may have overflowed to infinity, which would look like an unreachable
-		// vertex.
-		missed := reduce(r, sr.Disjunction, gb.Masked(gb.VxM(sr.AnyPair, distances, g.Matrix()), distances.Pattern().Not()))
-		r.require(!missed && finite(reduce(r, sr.Minimum, distances)), "a distance is too large for %T", infinity)
+		r.require(finite(reduce(r, sr.Maximum, gb.Apply(sr.Abs, distances))), "a distance is too large for %T", F(0))
 	}
 	var paths Paths[F]
 	if opts.Parents {
@@ -80,86 +69,56 @@ func ShortestPaths[F sr.Float, W Weight](ctx context.Context, g *Graph[W], sourc
 	return paths, r.err
 }
 
-// deltaStep settles the vertices in buckets of distance, nearest first. Only the move to the next
-// bucket scans every vertex.
-func deltaStep[F sr.Float](r *run, s relaxation[F, F], buckets buckets) {
-	for nearest, relaxed := F(0), 0; finite(nearest) && r.alive(); {
-		// A finite limit keeps the vertices that are not yet reached out of the bucket.
-		limit, before := min(nearest+F(buckets.width), largest[F]()), relaxed
-		if nearest > 0 {
-			set(r, s.frontier, gb.Select(sr.ValueLessEqual, gb.Select(sr.ValueGreaterEqual, s.best, nearest), limit))
-		}
-		for r.advance(&relaxed, s.frontier) {
-			s.step(r, limit)
-		}
-		buckets.adapt(relaxed - before)
-		nearest = reduce(r, sr.Minimum, gb.Select(sr.ValueGreater, s.best, limit))
-	}
+// arrival is the least distance that has reached a vertex, and the number of edges along which none has come yet.
+type arrival[F sr.Float] struct {
+	Distance F
+	Awaited  int32
 }
 
-// largest returns the largest finite F.
-func largest[F sr.Float]() F {
-	wide := math.MaxFloat64
-	if finite(F(wide)) {
-		return F(wide)
+// acyclicDistances sets the distances in topological order: a vertex is relaxed once, when all edges into it have been.
+// It reports false, and sets none, if the source reaches a cycle.
+func acyclicDistances[F sr.Float](r *run, lengths gb.Expr[F], source int, distances *gb.Vector[F]) bool {
+	type state = arrival[F]
+	reached := newVector[int32](r)
+	propagate(r, nil, nil, single(r, source, true), sr.AnyPair, lengths, gb.PropagateOptions[bool]{Levels: reached})
+	join := sr.NewBinary("arrive", func(x, y state) state { return state{min(x.Distance, y.Distance), x.Awaited + y.Awaited} },
+		"Z{y.Distance < x.Distance ? y.Distance : x.Distance, x.Awaited + y.Awaited}")
+	travel := sr.NewBinary("travel", func(x state, length F) state { return state{x.Distance + length, -1} }, "Z{x.Distance + y, -1}")
+	await := sr.NewBinary("await", func(edges int32, far F) state { return state{far, edges} }, "Z{y, x}")
+	complete := sr.NewIndexed("complete", func(x state, _, _ int, _ state) bool { return x.Awaited == 0 }, "x.Awaited == 0")
+
+	far := F(math.Inf(1))
+	arrivals := vectorOf(r, gb.ApplyRight(await, gb.VxM(sr.PlusPair[int32], reached, lengths), far))
+	defer r.free(reached, arrivals)
+	if r.count(arrivals) == r.count(reached) { // an edge leads back to the source
+		return false
 	}
-	return math.MaxFloat32
-}
-
-// buckets chooses delta, the width of each bucket. A narrow one relaxes few edges twice, and a
-// wide one needs few steps.
-type buckets struct {
-	width, narrowest float64
-	// worthwhile is how many vertices a bucket must relax to outweigh the scan of all vertices
-	// that starts it.
-	worthwhile int
-}
-
-const (
-	// scansPerRelaxation is about how many distances can be scanned in the time it
-	// takes to relax one vertex.
-	scansPerRelaxation = 16
-	// bucketGrowth is small because a small-world graph starts with a few nearly empty buckets,
-	// and then has one that holds most of its edges.
-	bucketGrowth = 1.25
-)
-
-func newBuckets(fixed, meanWeight float64, vertices, edges int) buckets {
-	if fixed > 0 {
-		return buckets{width: fixed, narrowest: fixed}
+	relaxed := 0
+	propagate(r, &relaxed, arrivals, single(r, source, state{}), sr.New(sr.NewMonoid(join, state{far, 0}), travel), lengths, gb.PropagateOptions[state]{Keep: complete})
+	if relaxed < r.count(reached) {
+		return false
 	}
-	// At this width a vertex has about one edge that stays within its bucket.
-	width := meanWeight * float64(vertices) / float64(max(edges, vertices))
-	return buckets{width, width, vertices / scansPerRelaxation}
-}
-
-func (b *buckets) adapt(relaxed int) {
-	if relaxed < b.worthwhile {
-		b.width *= bucketGrowth
-	} else {
-		b.width = max(b.width/bucketGrowth, b.narrowest)
-	}
+	set(r, distances.Accum(sr.First), gb.Apply(sr.NewUnary("distance", func(x state) F { return x.Distance }, "x.Distance"), arrivals))
+	return true
 }
 
 // bellmanFord relaxes until nothing improves. That takes at most n rounds, unless
 // there is a negative cycle. So as not to wait that long, it also looks for one
 // whenever the number of rounds has doubled.
-func bellmanFord[F sr.Float](r *run, s relaxation[F, F], source int, reached gb.Expr[F]) (rounds int, cycle bool) {
-	for relaxed := 0; !cycle && r.advance(&relaxed, s.frontier); {
-		s.step(r, F(math.Inf(1)))
-		rounds++
-		look := rounds&(rounds-1) == 0 || r.count(s.frontier) == 0
-		cycle = rounds > r.n || look && showsNegativeCycle(r, s.edges, source, reached)
+func bellmanFord[F sr.Float](r *run, lengths gb.Expr[F], source int, distances *gb.Vector[F]) (rounds int, cycle bool) {
+	frontier, relaxed := single(r, source, F(0)), 0
+	for !cycle && r.count(frontier) > 0 {
+		rounds += propagate(r, &relaxed, distances, frontier, sr.MinPlus, lengths, gb.PropagateOptions[F]{MaxSteps: max(min(rounds, r.n+1-rounds), 1)})
+		cycle = rounds > r.n || showsNegativeCycle(r, lengths, source, distances)
 	}
 	return rounds, cycle
 }
 
 // showsNegativeCycle reports whether the distances so far prove a negative cycle: the source's is
 // below zero, or some vertex's is not explained by any path of tight edges from the source.
-func showsNegativeCycle[F sr.Float](r *run, lengths gb.Expr[F], source int, reached gb.Expr[F]) bool {
-	distances := vectorOf(r, reached)
+func showsNegativeCycle[F sr.Float](r *run, lengths gb.Expr[F], source int, distances *gb.Vector[F]) bool {
 	parents := pathTree(r, lengths, source, distances)
-	defer r.free(distances, parents)
+	defer r.free(parents)
 	atSource := reduce(r, sr.Minimum, where(distances, gb.ApplyRight(sr.Equal, ownIndex[int](distances), source)))
 	return atSource < 0 || r.count(parents) < r.count(distances)
 }
@@ -170,10 +129,7 @@ func showsNegativeCycle[F sr.Float](r *run, lengths gb.Expr[F], source int, reac
 func pathTree[F sr.Float](r *run, lengths gb.Expr[F], source int, distances *gb.Vector[F]) *gb.Vector[int] {
 	through := gb.EWiseMult(sr.Plus, gb.ByRow(distances), lengths)
 	tight := matrixOf(r, where(ones[uint8](lengths), gb.EWiseMult(sr.LessEqual, through, gb.ByCol(distances))))
-	levels, progress := newVector[int32](r), r.progress
+	levels := newVector[int32](r)
 	defer r.free(tight, levels)
-	r.progress = nil
-	parents := searchTree(r, tight, source, levels)
-	r.progress = progress
-	return parents
+	return searchTree(r, nil, tight, source, levels)
 }

@@ -7,7 +7,6 @@ package algo
 
 import (
 	"context"
-	"math"
 
 	gb "github.com/warpblas/warpblas/graphblas"
 	sr "github.com/warpblas/warpblas/semiring"
@@ -37,23 +36,19 @@ func StrongComponents[W Weight](ctx context.Context, g *Graph[W], opts Options) 
 	}
 	priority := vectorOf(r, gb.ApplyRight(sr.Times, eachVertex[uint32](), scramble))
 	edges := matrixOf(r, ones[uint8](g.Matrix()))
-	forward := newRelaxation(r, sr.MinFirst, gb.Expr[uint8](edges), vectorOf(r, priority))
-	backward := newRelaxation(r, sr.MinFirst, edges.T(), vectorOf(r, priority))
+	forward, backward := vectorOf(r, priority), vectorOf(r, priority)
 
 	// open has the vertices whose component is not yet known, each with its forward and backward
 	// minima packed together.
 	open := vectorOf(r, gb.Const[uint64](0))
 	for r.count(open) > 0 && r.step(r.n-r.count(open), r.n) {
-		for _, s := range []relaxation[uint32, uint8]{forward, backward} {
-			set(r, s.frontier, gb.Masked(priority, open.Pattern()))
-			set(r, s.best.Accum(sr.Second), s.frontier)
-			propagatePriorities(r, s, open)
-		}
-		set(r, open, where(pack(forward.best, backward.best), gb.EWiseMult(sr.NotEqual, forward.best, backward.best)))
+		spreadLowest(r, forward, priority, open, edges)
+		spreadLowest(r, backward, priority, open, edges.T())
+		set(r, open, where(pack(forward, backward), gb.EWiseMult(sr.NotEqual, forward, backward)))
 		set(r, edges, edgesWhere(edges, sr.Equal, open))
 	}
 
-	leader := vectorOf(r, gb.ApplyRight(sr.Times, forward.best, unscramble))
+	leader := vectorOf(r, gb.ApplyRight(sr.Times, forward, unscramble))
 	lowest := vectorOf(r, gb.Scatter(sr.Minimum, r.n, leader, ownIndex[int](leader)))
 	return result(r, vectorOf(r, gb.Gather(lowest, leader)))
 }
@@ -67,21 +62,24 @@ const (
 	jumpRatio = 64
 )
 
-// propagatePriorities relaxes until nothing improves. On long chains it also does pointer
+// spreadLowest sets best, at each open vertex, to the lowest priority that reaches it. On long chains it also does pointer
 // jumping: a vertex takes the best priority of the vertex that owns its own best, since whatever
 // reaches that owner reaches it too. The wait between jumps doubles while they gain little.
-func propagatePriorities(r *run, s relaxation[uint32, uint8], open *gb.Vector[uint64]) {
-	owner := gb.Masked(gb.ApplyRight(sr.Times, s.best, unscramble), open.Pattern())
-	for steps, wait := 0, stepsBeforeJump; r.count(s.frontier) > 0; steps++ {
-		if steps < wait {
-			s.step(r, math.MaxUint32)
-			continue
+func spreadLowest(r *run, best, priority *gb.Vector[uint32], open *gb.Vector[uint64], edges gb.Expr[uint8]) {
+	frontier, jumped := vectorOf(r, gb.Masked(priority, open.Pattern())), newVector[uint32](r)
+	defer r.free(frontier, jumped)
+	set(r, best.Accum(sr.Second), frontier)
+	owner := gb.Masked(gb.ApplyRight(sr.Times, best, unscramble), open.Pattern())
+	for wait := stepsBeforeJump; ; {
+		propagate(r, nil, best, frontier, sr.MinFirst, edges, gb.PropagateOptions[uint32]{MaxSteps: wait})
+		before := r.count(frontier)
+		if before == 0 {
+			return
 		}
-		before := r.count(s.frontier)
-		set(r, s.offers, gb.Gather(s.best, owner))
-		set(r, s.frontier.Accum(sr.Min), s.better())
-		set(r, s.best.Accum(sr.Min), s.offers)
-		if steps, wait = 0, 2*wait; r.count(s.frontier)-before >= r.count(open)/jumpRatio {
+		set(r, jumped, gb.Gather(best, owner))
+		set(r, frontier.Accum(sr.Min), where(jumped, gb.EWiseMult(sr.Less, jumped, best)))
+		set(r, best.Accum(sr.Min), jumped)
+		if wait *= 2; r.count(frontier)-before >= max(r.count(open)/jumpRatio, 1) {
 			wait = 2
 		}
 	}

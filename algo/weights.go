@@ -8,7 +8,7 @@ import (
 )
 
 // weightRange summarises a graph's weights. It is zero if there are no edges.
-type weightRange struct{ lowest, highest, mean float64 }
+type weightRange struct{ lowest, highest float64 }
 
 // weightRange fails the run unless every weight is finite.
 func (g *Graph[W]) weightRange(r *run) weightRange {
@@ -17,12 +17,11 @@ func (g *Graph[W]) weightRange(r *run) weightRange {
 		if edges == 0 {
 			return weightRange{}
 		}
-		mean := reduce(r, sr.Sum, weights) / float64(edges)
-		if !finite(mean) {
+		if !finite(reduce(r, sr.Sum, weights)) {
 			// x - x is NaN unless x is finite.
 			g.refuseWeights(r, gb.Apply(sr.IsNaN, gb.EWiseMult(sr.Minus, weights, weights)), "finite")
 		}
-		return weightRange{reduce(r, sr.Minimum, weights), reduce(r, sr.Maximum, weights), mean}
+		return weightRange{reduce(r, sr.Minimum, weights), reduce(r, sr.Maximum, weights)}
 	})
 }
 

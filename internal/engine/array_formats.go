@@ -63,13 +63,19 @@ func (s *scope) dense(a *store.Array) *store.Array {
 	return s.toBitmap(a, a.Uniform)
 }
 
-// toBitmap writes a sparse array into a new bitmap, which stores no values if uniform is set.
-func (s *scope) toBitmap(a *store.Array, uniform elem.Value) *store.Array {
-	b := s.keep(&store.Array{Format: store.Bitmap, Rows: a.Rows, Cols: a.Cols, Type: a.Type, Uniform: uniform})
+// newBitmap returns a bitmap without entries, which stores no values if uniform is set.
+func (s *scope) newBitmap(sh expr.Shape, t *elem.Type, uniform elem.Value) *store.Array {
+	b := s.keep(&store.Array{Format: store.Bitmap, Rows: sh.Rows, Cols: sh.Cols, Type: t, Uniform: uniform})
 	b.Present = must(s.backend.Alloc(b.Slots(), true))
 	if uniform == "" {
-		b.Values = must(s.backend.Alloc(b.Slots()*a.Type.Size, false))
+		b.Values = must(s.backend.Alloc(b.Slots()*t.Size, false))
 	}
+	return b
+}
+
+// toBitmap writes a sparse array into a new bitmap.
+func (s *scope) toBitmap(a *store.Array, uniform elem.Value) *store.Array {
+	b := s.newBitmap(expr.MatrixShape(a.Rows, a.Cols), a.Type, uniform)
 	f := backend.Formula{Root: &s.leaf(a, a.Type).Node, Rows: a.Rows, Cols: a.Cols, Domain: a, Total: true, Uniform: uniform}
 	check(s.backend.Update(&s.call, b, f))
 	b.N = a.N

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/warpblas/warpblas/internal/core/backend"
 	"github.com/warpblas/warpblas/internal/core/elem"
 	"github.com/warpblas/warpblas/internal/core/store"
 	"github.com/warpblas/warpblas/internal/expr"
@@ -13,12 +14,14 @@ import (
 
 // Result is what a statement gives back, beside what it writes.
 type Result struct {
-	// Value is that of a Reduce, or the bool of an Equal.
+	// Value is that of a Reduce, the bool of an Equal, or the pivot of an Advance.
 	Value elem.Value
 	// Indices and Values are those of a TopK, on the host, and are the caller's to keep.
 	Indices, Values *store.Buffer
 	// Objects are the tiles of a Split, row by row.
 	Objects []*Object
+	// Advanced is what an Advance has done, without the frontier.
+	backend.Advanced
 }
 
 // Execute runs a statement on the engine of its objects. ctx may be nil.
@@ -89,6 +92,8 @@ func (s *scope) run(st *expr.Statement) (result Result) {
 		s.nearest(st)
 	case expr.Split:
 		result.Objects = s.split(st.Source, st.Heights, st.Widths)
+	case expr.Advance:
+		result = s.advance(st)
 	case expr.Resize:
 		s.resize(st.Source, st.Shape)
 	}

@@ -124,7 +124,12 @@ func (s *scope) overwrite(dst *Object, old *store.Array, total bool, write func(
 		old.Format, old.Present = store.Bitmap, s.mapFlat(old.N, trueNode).Values.Retain()
 	}
 	write(old)
-	s.commit(dst, old)
+	s.commitUpdated(dst, old)
+}
+
+// commitUpdated is commit for an array that was written in place, and is likely to be again.
+func (s *scope) commitUpdated(dst *Object, a *store.Array) {
+	s.commit(dst, a)
 	dst.lock.Lock()
 	defer dst.lock.Unlock()
 	dst.updated = true

@@ -20,6 +20,7 @@ const (
 	Nearest             // the outputs, for the indices and the distances; Other for the centres; Search
 	Split               // Heights and Widths
 	Resize              // Source is the object, and Shape its new shape
+	Advance             // the outputs, for the state and the levels; Source is the frontier, Other the matrix; Monoid, Op and Loop
 )
 
 // Statement is one call of the public API.

@@ -107,6 +107,7 @@ type Details struct {
 	Heights, Widths []Indices
 	Sort            backend.Sort
 	Search          Search
+	Loop            Loop
 }
 
 // Tuples holds arrays of one length, each a Full vector. The indices are integers of any type. A vector has no rows.

@@ -1,5 +1,6 @@
 // Atomic updates by a monoid, in shared or global memory. The order is not fixed, so float sums do not
 // repeat bit for bit.
+#include "warp.cuh"
 
 template <class T> constexpr bool fitsAtomic = sizeof(T) == 1 || sizeof(T) == 2 || sizeof(T) == 4 || sizeof(T) == 8;
 // The two parts of a complex sum are sums of their own.
@@ -60,5 +61,21 @@ template <class M> INLINE void lockedJoin(u32* lock, typename M::T* p, typename 
     __threadfence();
     atomicExch(lock, 0u);
     done = true;
+  }
+}
+
+// values[col] = join(values[col], x) for any monoid. The locks start zero. The whole warp calls it.
+template <class M, int Locks> INLINE void joinInto(typename M::T* values, u32* locks, bool active, u32 col, typename M::T x) {
+  if constexpr (joinsAtomically<M>) {
+    if (active) atomicJoin<M>(values + col, x);
+  } else {
+    // Waiting threads slow down a lock's holder, so the first of the lanes that share a column joins for them all.
+    const u32 sharing = __match_any_sync(allLanes, col) & __ballot_sync(allLanes, active);
+    const bool leads = active && (sharing & lanesBelow()) == 0;
+    for (u32 rest = leads ? sharing & (sharing - 1) : 0; __any_sync(allLanes, rest); rest &= rest - 1) {
+      const auto other = tileBroadcast(x, rest ? __ffs(rest) - 1 : 0);
+      if (rest) x = M::join(x, other);
+    }
+    if (leads) lockedJoin<M>(locks + col % Locks, values + col, x);
   }
 }

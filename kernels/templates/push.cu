@@ -33,29 +33,13 @@ constexpr int lengthCounter = 0, arrivalsCounter = 1, firstLock = 2;
 #define TARGET_PARAMETERS T *values, bool *present, u32 *list, u32 *stamps, u64 epoch, u32 *counters, u64 *mailbox
 #define BIND_TARGET const Target target = {values, present, list, stamps, u32(epoch), counters}
 
-// The whole warp calls it.
-template <class M> INLINE void accumulate(const Target& target, bool active, u32 col, typename M::T x) {
-  if constexpr (joinsAtomically<M>) {
-    if (active) atomicJoin<M>(target.values + col, x);
-  } else {
-    // Waiting threads slow down a lock's holder, so the first of the lanes that share a column joins for them all.
-    const u32 sharing = __match_any_sync(allLanes, col) & __ballot_sync(allLanes, active);
-    const bool leads = active && (sharing & lanesBelow()) == 0;
-    for (u32 rest = leads ? sharing & (sharing - 1) : 0; __any_sync(allLanes, rest); rest &= rest - 1) {
-      const auto other = tileBroadcast(x, rest ? __ffs(rest) - 1 : 0);
-      if (rest) x = M::join(x, other);
-    }
-    if (leads) lockedJoin<M>(target.counters + firstLock + col % locks, target.values + col, x);
-  }
-}
-
 // Sends the vector's entry at place source, which has index row, along one edge. The whole warp calls it.
 INLINE void pushEdge(const Params& params, const Target& target, const u32* columns, bool active, i64 edge, i64 source, u32 row) {
   const u32 col = active ? readOnly(columns + edge) : 0;
   active = active && allowed(params, col);
   T x = {};
   if (active) x = product(Matrix::at(params, edge), Vector::at(params, source), row);
-  if (!Add::isAny) accumulate<Add>(target, active, col, x);
+  if (!Add::isAny) joinInto<Add, locks>(target.values, target.counters + firstLock, active, col, x);
   if (target.present) {
     if (active) target.present[col] = true;
     if (active && Add::isAny && !patternOnly) target.values[col] = x;

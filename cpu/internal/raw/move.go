@@ -177,3 +177,23 @@ func Number(places, owners []int, runs []simd.Extent, first int) {
 		}
 	}
 }
+
+// Differ sets z[k] to whether x[k] and y[k] have different bytes.
+func Differ(z []bool, x, y Column) {
+	switch x.Size {
+	case 4:
+		differAs[uint32](z, x.Base, y.Base)
+	case 8:
+		differAs[uint64](z, x.Base, y.Base)
+	default:
+		for k := range z {
+			z[k] = string(x.bytes(k, 1)) != string(y.bytes(k, 1))
+		}
+	}
+}
+
+func differAs[T uint32 | uint64](z []bool, x, y unsafe.Pointer) {
+	for k := range z {
+		z[k] = *At[T](x, k) != *At[T](y, k)
+	}
+}

@@ -8,7 +8,7 @@
 //   - Any operand may be Uniform. A List is sorted unless the primitive says otherwise.
 //   - A result is a new array that the caller releases. It may share buffers with
 //     operands, but never a Borrowed one. It may be empty.
-//   - On an error nothing is leaked, and only Update has written anything.
+//   - On an error nothing is leaked, and only Update and Advance have written anything.
 //   - Primitives may be called from many goroutines at once.
 package backend
 
@@ -78,6 +78,9 @@ type Backend interface {
 	// order. The result is a List in any order or a Bitmap. Once warm, its time
 	// follows the fanout and not the length of w.
 	Push(c *Call, p VectorProduct) (*store.Array, error)
+	// Advance takes steps of a loop until its frontier is empty or large, or some milliseconds have passed. It may
+	// take none. It leaves the counts of the state and the levels right or Uncounted, and fails as Update does.
+	Advance(c *Call, l Loop) (Advanced, error)
 	// ReduceRows joins each row into an entry of a Full or Bitmap vector, and repeats
 	// bit for bit. A row without entries gives none.
 	ReduceRows(c *Call, r RowReduction) (*store.Array, error)

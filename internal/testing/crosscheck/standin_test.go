@@ -301,6 +301,24 @@ func (d *standIn) Kronecker(c *be.Call, a, b *store.Array) (left, right *store.A
 	return left, right, nil
 }
 
+func (d *standIn) Advance(c *be.Call, l be.Loop) (done be.Advanced, err error) {
+	done, err = try(d, "Advance", func(x crossing) (be.Advanced, error) {
+		twin := l
+		twin.A, twin.Frontier, twin.State, twin.Levels = x.array(l.A), x.array(l.Frontier), x.array(l.State), x.array(l.Levels)
+		done, err := d.kernels.Advance(c, twin)
+		for _, a := range []*store.Array{l.State, l.Levels} {
+			if a != nil {
+				forgetCount(a)
+			}
+		}
+		if done.Frontier, err = x.result(done.Frontier, err); err != nil {
+			err = fmt.Errorf("%w: %w", be.ErrPartialWrite, err)
+		}
+		return done, err
+	})
+	return done, err
+}
+
 func (d *standIn) LongestRow(c *be.Call, a *store.Array) (int, error) {
 	return try(d, "LongestRow", func(x crossing) (int, error) { return d.kernels.LongestRow(c, x.array(a)) })
 }

@@ -11,6 +11,7 @@ type Operations[T any] interface {
 	EWiseMult(op func(x, y Entry[T]) T, a, b Matrix[T]) Matrix[T]
 	EWiseUnion(op func(x, y Entry[T]) T, a Matrix[T], aDefault T, b Matrix[T], bDefault T) Matrix[T]
 	MxM(add func(x, y T) T, multiply func(x, y Entry[T]) T, a, b Matrix[T]) Matrix[T]
+	Propagate(l *Loop[T]) (steps int)
 	Kronecker(op func(x, y Entry[T]) T, a, b Matrix[T]) Matrix[T]
 	Reduce(join func(x, y T) T, identity T, a Matrix[T]) T
 	ReduceRows(join func(x, y T) T, a Matrix[T]) Matrix[T]
