@@ -1,9 +1,10 @@
 package algo
 
 // Betweenness centrality by Brandes's method. A breadth-first search from each source counts the
-// shortest paths to every vertex (levels.go). A second pass, from the deepest level back,
+// shortest paths to every vertex. A second pass, from the deepest level back,
 // accumulates each vertex's dependency: the share of the source's shortest paths that pass
-// through it. Several sources advance together, as the rows of one matrix (batch.go).
+// through it. Several sources advance together, as the rows of one matrix (batch.go). In a deep graph
+// the levels are too small for that, and each pass of each source is one loop over a frontier.
 
 import (
 	"cmp"
@@ -74,10 +75,13 @@ func Betweenness[W Weight](ctx context.Context, g *Graph[W], opts BetweennessOpt
 	width := cmp.Or(opts.Batch, max(1, batchWork/(1+r.n+r.count(g.Matrix()))))
 
 	scores, part := vectorOf(r, gb.Const(0.0)), newVector[float64](r)
-	counts, logarithms := plainCounts[W](), false
+	counts, logarithms, deep := plainCounts[W](), false, false
 	for done := 0; done < len(sources) && r.step(done, len(sources)); {
 		b := batch{r, sources[done:][:min(width, len(sources)-done)]}
-		dependencies(b, g.Matrix(), counts, part)
+		if deep = deep || !dependencies(b, g.Matrix(), counts, part); deep {
+			b.sources = b.sources[:1]
+			deepDependencies(r, g.Matrix(), counts, b.sources[0], part)
+		}
 		if !logarithms && !finite(reduce(r, sr.Sum, part)) {
 			counts, logarithms = logarithmicCounts[W](), true
 			continue
@@ -94,31 +98,78 @@ func Betweenness[W Weight](ctx context.Context, g *Graph[W], opts BetweennessOpt
 	return result(r, scores)
 }
 
-// dependencies sets total to what the paths from one batch add to each score.
-func dependencies[W Weight](b batch, a *gb.Matrix[W], c pathCounts[W], total *gb.Vector[float64]) {
+// dependencies sets total to what the paths from one batch add to each score, unless a search is deep.
+func dependencies[W Weight](b batch, a *gb.Matrix[W], c pathCounts[W], total *gb.Vector[float64]) (shallow bool) {
 	r := b.run
-	levels := searchFrom(b, b.atSources(c.one), func(paths gb.Expr[float64]) gb.Expr[float64] {
-		return product(b, c.semiring, paths, a)
-	})
+	levels, shallow := searchFrom(b, c, a)
+	defer func() {
+		for _, paths := range levels {
+			r.free(paths)
+		}
+	}()
+	if !shallow {
+		return false
+	}
 	onward, share, dependency := newRows[float64](b), newRows[float64](b), newRows[float64](b)
-	defer r.free(levels.depths, onward, share, dependency)
+	defer r.free(onward, share, dependency)
 
 	// A vertex's dependency is its number of paths times onward, which is the sum over its
 	// successors of (1 + dependency) / paths. The product also adds to onward at vertices of the
 	// same level or deeper, but those are never read again.
 	set(r, onward, gb.Const(c.zero))
 	set(r, dependency, gb.Const(0.0))
-	for levels.deepest > 1 && r.alive() {
-		paths := levels.pop()
+	for ; len(levels) > 1; levels = levels[:len(levels)-1] {
+		paths := levels[len(levels)-1]
 		set(r, dependency.Accum(sr.Second), gb.EWiseMult(c.times, paths, onward))
 		set(r, share, gb.EWiseMult(c.plus, gb.Apply(c.reciprocal, paths), onward))
 		set(r, onward.Accum(c.plus), product(b, c.semiring, share, a.T()))
 		r.free(paths)
 	}
-	if r.alive() {
-		r.free(levels.pop()) // the sources
-	}
 	set(r, total, b.sum(dependency))
+	return true
+}
+
+// A batch of up to fewSources does not repay the fixed cost of more than shallowLevels levels.
+const fewSources, shallowLevels = 32, 256
+
+// searchFrom returns the levels of a batch's searches, with the number of shortest paths to each vertex.
+// It stops if they are too deep for the batch.
+func searchFrom[W Weight](b batch, c pathCounts[W], a *gb.Matrix[W]) (levels []rows[float64], shallow bool) {
+	r, seen, frontier := b.run, newRows[bool](b), b.atSources(c.one)
+	unseen := gb.Pattern(seen).Not()
+	if !b.alone() { // keep it dense, since each write to a sparse matrix would rebuild it
+		set(r, seen, gb.Const(false))
+		unseen = gb.NonZero(seen).Not()
+	}
+	for r.count(frontier) > 0 && (len(levels) < shallowLevels || len(b.sources) > fewSources) {
+		set(r, seen.Where(gb.Pattern(frontier)), gb.Const(true))
+		next := newRows[float64](b)
+		set(r, next.Where(unseen), product(b, c.semiring, frontier, a))
+		levels, frontier = append(levels, frontier), next
+	}
+	defer r.free(seen, frontier)
+	return levels, r.count(frontier) == 0
+}
+
+// deepDependencies is dependencies for one source. A vertex v gets from each successor w the share paths(v) / paths(w) of
+// 1 + dependency(w), and passes its own on when all have given theirs. The imaginary part counts those still awaited.
+func deepDependencies[W Weight](r *run, a *gb.Matrix[W], c pathCounts[W], source int, total *gb.Vector[float64]) {
+	paths, frontier, levels := single(r, source, c.one), single(r, source, c.one), newVector[int32](r)
+	propagate(r, nil, paths, frontier, c.semiring, a, gb.PropagateOptions[float64]{Levels: levels})
+
+	back := where(a.T(), gb.EWiseMult(sr.Equal, gb.ByRow(levels), gb.ByCol(gb.ApplyRight(sr.Plus, levels, 1))))
+	share := gb.EWiseMult(c.times, gb.ByRow(gb.Apply(c.reciprocal, paths)), gb.ByCol(paths))
+	shares := matrixOf(r, gb.EWiseMult(sr.Second, back, share))
+	r.free(paths, frontier)
+	successors := gb.Masked(orZero(gb.VxM(sr.PlusPair[float64], levels, shares)), levels.Pattern())
+	dependency := vectorOf(r, gb.ApplyRight(sr.Times, gb.Cast[complex128](successors), 1i))
+	leaves := vectorOf(r, gb.Select(sr.ValueEqual, dependency, 0))
+	defer r.free(levels, shares, dependency, leaves)
+
+	give := sr.NewBinary("give", func(x complex128, share float64) complex128 { return complex(share*(1+real(x)), -1) }, "Z{y * (1 + x.re), -1}")
+	complete := sr.NewIndexed("complete", func(x complex128, _, _ int, _ complex128) bool { return imag(x) == 0 }, "x.im == 0")
+	propagate(r, nil, dependency, leaves, sr.New(sr.Sum[complex128], give), shares, gb.PropagateOptions[complex128]{Keep: complete})
+	set(r, total, where(gb.Apply(sr.Real[float64, complex128], dependency), gb.ApplyRight(sr.Greater, levels, 0)))
 }
 
 // pathCounts is the arithmetic in which paths are counted: on plain numbers or on their

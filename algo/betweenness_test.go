@@ -30,11 +30,10 @@ func braid(length int) shape {
 	return s
 }
 
-// Past a thousand levels, most are dropped and computed again.
 func TestBetweennessOfADeepGraph(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, eng *gb.Engine) {
 		g := braid(1400).on(t, eng)
-		for _, sources := range [][]int{{0}, {0, 90, 1300}} {
+		for _, sources := range [][]int{{0}, {0, 90, 1300}, g.Sample(33, 1)} {
 			requireRight(t, g, func(j job) (verdict, error) { return betweenness(j, sources, 0) })
 		}
 	})
@@ -42,11 +41,10 @@ func TestBetweennessOfADeepGraph(t *testing.T) {
 
 func TestBetweennessOfALongPathTakesLittleMemory(t *testing.T) {
 	// grb refuses a graph for which there are not so many bytes a vertex.
-	const short, long, bytesPerVertex, samples = 4000, 16000, 64, 16
+	const short, long, bytesPerVertex = 4000, 16000, 64
 	peakHeap := func(n int) (peak int) {
-		operations := 0
-		g := chain(algo.Undirected, n).on(t, cpuEngine(t, gb.WithTrace(func(gb.Event) {
-			if operations++; operations%(7*n/samples) == 0 {
+		g := chain(algo.Undirected, n).on(t, cpuEngine(t, gb.WithTrace(func(e gb.Event) {
+			if e.Op == "Propagate" {
 				peak = max(peak, liveHeap())
 			}
 		})))

@@ -6,7 +6,6 @@ package algo
 
 import (
 	"context"
-	"slices"
 
 	gb "github.com/warpblas/warpblas/graphblas"
 	sr "github.com/warpblas/warpblas/semiring"
@@ -63,37 +62,32 @@ func worthListing(r *run, upper *gb.Matrix[int32]) bool {
 // peelListed finishes the truss on a graph whose vertices are the edges and the triangles, each joined to the ones that it is
 // part of or has. An edge can spare its support less k-2 of them, and a triangle none. What has lost more goes, and is a loss to the others.
 func peelListed(r *run, upper *gb.Matrix[int32], k int) *gb.Matrix[int] {
-	from, to, _ := tuples(r, upper)
-	edges := len(from)
-	numbers := make([]int, edges)
-	for e := range numbers {
-		numbers[e] = e
+	edges := r.count(upper)
+	from, to := listOf(r, edges, gb.RowsOf(upper)), listOf(r, edges, gb.ColsOf(upper))
+	number := ownIndex[int](from)
+	numbered := matrixOf(r, gb.Assemble(r.n, r.n, from, to, number, nil))
+	// Row e has the edges from one end of edge e to higher vertices. Where both ends have one, there is a triangle.
+	sides := func(end *gb.Vector[int]) *gb.Matrix[int] {
+		m := own(r, gb.NewMatrix[int](r.eng, edges, r.n))
+		set(r, m, gb.MxM(sr.MinSecond, gb.Assemble(edges, r.n, number, end, gb.Const(true), nil), numbered))
+		return m
 	}
-	numbered := gb.FromTuples(r.n, r.n, from, to, numbers, nil)
-	// Row e has the edges from one end of edge e to the third vertices of its triangles.
-	var sides [2]*gb.Matrix[int]
-	for end, vertices := range [...][]int{from, to} {
-		sides[end] = own(r, gb.NewMatrix[int](r.eng, edges, r.n))
-		set(r, sides[end], gb.Extract(numbered, gb.List(vertices...), gb.All()))
-	}
-	set(r, sides[0], gb.EWiseMult(sr.First, sides[0], sides[1]))
-	set(r, sides[1], gb.EWiseMult(sr.First, sides[1], sides[0]))
-	first, _, second := tuples(r, sides[0])
-	_, _, third := tuples(r, sides[1])
+	second, third := sides(from), sides(to)
+	set(r, second, gb.EWiseMult(sr.First, second, third))
+	set(r, third, gb.EWiseMult(sr.First, third, second))
 
-	parts, nodes := slices.Concat(first, second, third), edges+len(first)
-	wholes := make([]int, len(parts))
-	for at := range wholes {
-		wholes[at] = edges + at%len(first)
-	}
+	triangles := r.count(second)
+	nodes := edges + triangles
 	links := own(r, gb.NewMatrix[bool](r.eng, nodes, nodes))
-	set(r, links, gb.FromPattern(nodes, nodes, slices.Concat(parts, wholes), slices.Concat(wholes, parts), true))
-	spare, short, gone := own(r, gb.NewVector[int](r.eng, nodes)), own(r, gb.NewVector[int](r.eng, nodes)), own(r, gb.NewVector[int32](r.eng, nodes))
-	support := orZero(gb.ReduceRows(sr.Sum, gb.Cast[int](links)))
-	set(r, spare, orZero(gb.ApplyRight(sr.Minus, gb.Select(sr.RowLessEqual, support, edges-1), k-2)))
-	set(r, short, gb.Select(sr.ValueLess, spare, 0))
+	for _, part := range []gb.Expr[int]{gb.RowsOf(second), gb.ValuesOf(second), gb.ValuesOf(third)} {
+		edge := listOf(r, triangles, part)
+		set(r, links.Accum(sr.Or), gb.Assemble(nodes, nodes, edge, gb.ApplyRight(sr.Plus, ownIndex[int](edge), edges), gb.Const(true), nil))
+	}
+	spare := listOf(r, nodes, orZero(gb.ApplyRight(sr.Minus, gb.Select(sr.RowLessEqual, orZero(gb.ReduceRows(sr.Sum, gb.Cast[int](links))), edges-1), k-2)))
+	set(r, links, gb.EWiseAdd(sr.Or, links, links.T()))
+	short, gone := listOf(r, nodes, gb.Select(sr.ValueLess, spare, 0)), own(r, gb.NewVector[int32](r.eng, nodes))
 	propagate(r, nil, spare, short, sr.PlusPair[int], links, gb.PropagateOptions[int]{Update: sr.Minus[int], Keep: sr.ValueLess[int], Levels: gone})
 
 	left := gb.ApplyRight(sr.Plus, gb.Select(sr.ValueGreaterEqual, gb.Extract(spare, gb.Range(0, edges)), 0), k-2)
-	return matrixOf(r, gb.Assemble(r.n, r.n, fullVector(r, from), fullVector(r, to), left, nil))
+	return matrixOf(r, gb.Assemble(r.n, r.n, from, to, left, nil))
 }

@@ -127,11 +127,7 @@ func newVector[T any](r *run) *gb.Vector[T] { return own(r, gb.NewVector[T](r.en
 // newMatrix returns an empty temporary of the graph's shape.
 func newMatrix[T any](r *run) *gb.Matrix[T] { return own(r, gb.NewMatrix[T](r.eng, r.n, r.n)) }
 
-func vectorOf[T any](r *run, e gb.Expr[T]) *gb.Vector[T] {
-	v := newVector[T](r)
-	set(r, v, e)
-	return v
-}
+func vectorOf[T any](r *run, e gb.Expr[T]) *gb.Vector[T] { return listOf(r, r.n, e) }
 
 func matrixOf[T any](r *run, e gb.Expr[T]) *gb.Matrix[T] {
 	m := newMatrix[T](r)
@@ -174,10 +170,9 @@ func fullVector[T any](r *run, values []T) *gb.Vector[T] {
 	return own(r, v)
 }
 
-// tuples returns none after an error.
-func tuples[T any](r *run, m *gb.Matrix[T]) (rows, cols []int, values []T) {
-	if r.err == nil {
-		rows, cols, values, r.err = m.Tuples()
-	}
-	return rows, cols, values
+// listOf is vectorOf for a vector of any length.
+func listOf[T any](r *run, length int, e gb.Expr[T]) *gb.Vector[T] {
+	v := own(r, gb.NewVector[T](r.eng, length))
+	set(r, v, e)
+	return v
 }

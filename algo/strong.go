@@ -12,18 +12,22 @@ import (
 	sr "github.com/warpblas/warpblas/semiring"
 )
 
-// A vertex's priority is its index times scramble, modulo 2^32. That is 2^32 over the golden
-// ratio, so consecutive vertices land far apart. Multiplying by unscramble gives the index back.
-const (
-	scramble   = 0x9E3779B1
-	unscramble = 0x0E8B2F51
-)
+// A vertex's priority is a hash of its index: a multiplication modulo 2^32, a fold of the high half onto the low one,
+// and the same multiplication again. With one multiplication alone, a chain's priorities would fall in long runs.
+const scramble, unscramble = 0x9E3779B1, 0x0E8B2F51
+
+// scrambled is that hash if factor is scramble, and its inverse if it is unscramble.
+func scrambled(x gb.Expr[uint32], factor uint32) gb.Expr[uint32] {
+	x = gb.ApplyRight(sr.Times, x, factor)
+	return gb.ApplyRight(sr.Times, gb.EWiseMult(sr.BitXor, x, gb.ApplyRight(sr.Div, x, 1<<16)), factor)
+}
 
 // StrongComponents names each vertex's strongly connected component by its lowest
 // vertex. Weights and self-loops make no difference. A sink or an isolated vertex
 // is a component of its own. In a symmetric graph these are the weak components.
 //
-// Every vertex learns the lowest priority that reaches it, and the lowest that it
+// Vertices that lie before or after all cycles are trimmed first.
+// Every other vertex learns the lowest priority that reaches it, and the lowest that it
 // reaches. Where the two are equal, it is in that priority's component. An edge
 // whose ends learned different things is in no component and is dropped, and the
 // rest go round again (Alabandi, Sands, Biros and Burtscher, SC 2023). Scrambled
@@ -34,13 +38,17 @@ func StrongComponents[W Weight](ctx context.Context, g *Graph[W], opts Options) 
 	if g.symmetric(r) {
 		return WeakComponents(ctx, g, opts)
 	}
-	priority := vectorOf(r, gb.ApplyRight(sr.Times, eachVertex[uint32](), scramble))
+	priority := vectorOf(r, scrambled(eachVertex[uint32](), scramble))
 	edges := matrixOf(r, ones[uint8](g.Matrix()))
 	forward, backward := vectorOf(r, priority), vectorOf(r, priority)
 
 	// open has the vertices whose component is not yet known, each with its forward and backward
 	// minima packed together.
-	open := vectorOf(r, gb.Const[uint64](0))
+	trimmed := newVector[int32](r)
+	trim(r, trimmed, edges)
+	trim(r, trimmed, edges.T())
+	open := vectorOf(r, gb.Masked(gb.Const[uint64](0), trimmed.Pattern().Not()))
+	set(r, edges, edgesWhere(edges, sr.Equal, open))
 	for r.count(open) > 0 && r.step(r.n-r.count(open), r.n) {
 		spreadLowest(r, forward, priority, open, edges)
 		spreadLowest(r, backward, priority, open, edges.T())
@@ -48,9 +56,18 @@ func StrongComponents[W Weight](ctx context.Context, g *Graph[W], opts Options) 
 		set(r, edges, edgesWhere(edges, sr.Equal, open))
 	}
 
-	leader := vectorOf(r, gb.ApplyRight(sr.Times, forward, unscramble))
+	leader := vectorOf(r, scrambled(forward, unscramble))
 	lowest := vectorOf(r, gb.Scatter(sr.Minimum, r.n, leader, ownIndex[int](leader)))
 	return result(r, vectorOf(r, gb.Gather(lowest, leader)))
+}
+
+// trim adds to trimmed the vertices that no cycle of the others leads to, in topological order.
+func trim(r *run, trimmed *gb.Vector[int32], edges gb.Expr[uint8]) {
+	left := trimmed.Pattern().Not()
+	entering := vectorOf(r, orZero(gb.VxM(sr.PlusPair[int32], gb.Masked(gb.Const[int32](1), left), edges)))
+	first := vectorOf(r, gb.Masked(gb.Select(sr.ValueEqual, entering, 0), left))
+	defer r.free(entering, first)
+	propagate(r, nil, entering, first, sr.PlusPair[int32], edges, gb.PropagateOptions[int32]{Update: sr.Minus[int32], Keep: sr.ValueEqual[int32], Levels: trimmed})
 }
 
 const (
@@ -69,7 +86,7 @@ func spreadLowest(r *run, best, priority *gb.Vector[uint32], open *gb.Vector[uin
 	frontier, jumped := vectorOf(r, gb.Masked(priority, open.Pattern())), newVector[uint32](r)
 	defer r.free(frontier, jumped)
 	set(r, best.Accum(sr.Second), frontier)
-	owner := gb.Masked(gb.ApplyRight(sr.Times, best, unscramble), open.Pattern())
+	owner := gb.Masked(scrambled(best, unscramble), open.Pattern())
 	for wait := stepsBeforeJump; ; {
 		propagate(r, nil, best, frontier, sr.MinFirst, edges, gb.PropagateOptions[uint32]{MaxSteps: wait})
 		before := r.count(frontier)

@@ -6,6 +6,8 @@ package cpu
 //   - early exit (pullfirst.go), if any one product of a row may stand for its sum;
 //   - a fused loop from package typed, for the common semirings;
 //   - otherwise, listing the products and running the operators on them in batches.
+//
+// A large matrix that is used again and again runs the last two by tiles instead (pulltiles.go).
 
 import (
 	"github.com/warpblas/warpblas/cpu/internal/job"
@@ -38,19 +40,28 @@ func (h *host) Pull(c *backend.Call, p backend.VectorProduct) (_ *store.Array, e
 		c.Note("pull with early exit")
 		members := packFlags(j, present)
 		s.newKernel = func() func(*typed.Rows, int) { return newFirstPuller(j, &t, p.A.N, members).firstProducts }
-	} else if form, values, ok := fusedVector(j, &t, p.U); ok {
+		s.run(j, &out)
+		return publish(j, out), nil
+	}
+	form, values, fused := fusedVector(j, &t, p.U)
+	s.mayMiss = present != nil || !fused
+	switch byTiles := (tilePull{t, fused, form, values, present}); {
+	case byTiles.run(j, &s, &out):
+		c.Note("pull by tiles")
+	case fused:
 		c.Note("pull")
 		u := typed.Vector{Values: values.Base, Present: present}
-		if s.mayMiss = present != nil; form != typed.Right {
+		if form != typed.Right {
 			s.values = t.left
 		}
 		kernel := func(r *typed.Rows, _ int) { t.add.Pull(form, r, &u) }
 		s.newKernel = func() func(*typed.Rows, int) { return kernel }
-	} else {
+		s.run(j, &out)
+	default:
 		c.Note("pull in batches")
 		s.newKernel = func() func(*typed.Rows, int) { return newPuller(j, &t, present).allProducts }
+		s.run(j, &out)
 	}
-	s.run(j, &out)
 	return publish(j, out), nil
 }
 

@@ -41,6 +41,27 @@ type rowPass struct {
 
 // run fills out, which has its type and, if it is Uniform, its value.
 func (s *rowPass) run(j *job.Job, out *store.Array) {
+	z := s.start(j, out)
+	j.Run(len(z.plan.pieces), func() {
+		kernel, view := s.newKernel(), pieceView{rowPass: s, job: j}
+		for task := range j.Tasks {
+			z.compute(&view, z.plan.pieces[task], kernel)
+		}
+	})
+	z.finish(out)
+}
+
+// rowResults are those of a pass under way: one for each row, and for each part of a giant row.
+type rowResults struct {
+	*rowPass
+	plan             *rowPlan
+	sums, carries    raw.Column
+	present, carried []bool
+	entries          atomic.Int64
+}
+
+// start gives out its buffers.
+func (s *rowPass) start(j *job.Job, out *store.Array) *rowResults {
 	plan := planRows(j, s.a)
 	out.Values = j.Alloc(out.Cols, storedSize(out))
 	if s.mayMiss || !s.mask.allowsAll() || plan.shortest == 0 {
@@ -49,40 +70,43 @@ func (s *rowPass) run(j *job.Job, out *store.Array) {
 	if s.a.Dense() {
 		s.layOutFull(j)
 	}
-	sums, present := valuesOf(out), presentOf(out)
-	carries, carried := j.Column(plan.carries, sums.Size), job.Slice[bool](j, plan.carries)
-	var entries atomic.Int64
-	j.Run(len(plan.pieces), func() {
-		kernel, view := s.newKernel(), pieceView{rowPass: s, job: j}
-		for task := range j.Tasks {
-			p := plan.pieces[task]
-			r := view.of(p)
-			switch {
-			case p.carry >= 0:
-				r.Sums, r.Present = carries.From(p.carry), carried[p.carry:p.carry+1]
-			case present != nil:
-				r.Sums, r.Present = sums.From(p.row), present[p.row:p.row+p.rows]
-			default:
-				r.Sums, r.Present = sums.From(p.row), nil
-			}
-			s.mask.allowed(r.Present, p.row)
-			if p.shortest == 0 {
-				dropEmptyRows(r.Present, r.Offsets)
-			}
-			kernel(r, p.lo)
-			if p.carry < 0 {
-				entries.Add(int64(raw.Count(r.Present) + p.rows - len(r.Present)))
-			}
-		}
-	})
-	for _, g := range plan.giants {
-		has := s.merge(sums, g.row, carries.From(g.lo), carried[g.lo:g.hi])
-		entries.Add(int64(raw.Bit(has)))
-		if present != nil {
-			present[g.row] = has
+	return &rowResults{
+		rowPass: s, plan: plan, sums: valuesOf(out), present: presentOf(out),
+		carries: j.Column(plan.carries, storedSize(out)), carried: job.Slice[bool](j, plan.carries),
+	}
+}
+
+// compute runs a kernel on one piece.
+func (z *rowResults) compute(view *pieceView, p piece, kernel func(r *typed.Rows, first int)) {
+	r := view.of(p)
+	switch {
+	case p.carry >= 0:
+		r.Sums, r.Present = z.carries.From(p.carry), z.carried[p.carry:p.carry+1]
+	case z.present != nil:
+		r.Sums, r.Present = z.sums.From(p.row), z.present[p.row:p.row+p.rows]
+	default:
+		r.Sums, r.Present = z.sums.From(p.row), nil
+	}
+	z.mask.allowed(r.Present, p.row)
+	if p.shortest == 0 {
+		dropEmptyRows(r.Present, r.Offsets)
+	}
+	kernel(r, p.lo)
+	if p.carry < 0 {
+		z.entries.Add(int64(raw.Count(r.Present) + p.rows - len(r.Present)))
+	}
+}
+
+// finish merges the parts of the giant rows, and completes out.
+func (z *rowResults) finish(out *store.Array) {
+	for _, g := range z.plan.giants {
+		has := z.merge(z.sums, g.row, z.carries.From(g.lo), z.carried[g.lo:g.hi])
+		z.entries.Add(int64(raw.Bit(has)))
+		if z.present != nil {
+			z.present[g.row] = has
 		}
 	}
-	setDenseFormat(out, int(entries.Load()))
+	setDenseFormat(out, int(z.entries.Load()))
 }
 
 func dropEmptyRows(present []bool, offsets []int) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/warpblas/warpblas/internal/core/backend"
 	"github.com/warpblas/warpblas/internal/core/elem"
+	"github.com/warpblas/warpblas/internal/core/operator"
 	"github.com/warpblas/warpblas/internal/engine"
 	"github.com/warpblas/warpblas/internal/expr"
 	"github.com/warpblas/warpblas/semiring"
@@ -142,25 +143,24 @@ func (p *propagation[T, E]) run() {
 		if p.loop.Calm++; size > backend.MostFrontier {
 			p.loop.Calm = 0
 		}
-		p.record(backend.Advanced{Steps: 1, Visits: p.largeStep(size, done.Value)})
+		if p.BestFirst {
+			size = p.bestStep(done.Value)
+		} else {
+			p.largeStep()
+		}
+		p.record(backend.Advanced{Steps: 1, Visits: size})
 	}
 	if p.err == nil && p.loop.Steps < cmp.Or(p.MaxSteps, math.MaxInt) && p.frontier.NVals() > 0 {
 		p.err = expr.FailedIn("Propagate", expr.Errorf(ErrArgument, "the levels from %d on do not fit an int32", p.Level))
 	}
 }
 
-// largeStep is one step as statements. It returns how many of the frontier's vertices it has taken.
-func (p *propagation[T, E]) largeStep(size int, pivot elem.Value) (taken int) {
-	from, unsettled := p.frontier, Mask{}
+// largeStep is one step as statements.
+func (p *propagation[T, E]) largeStep() {
+	product, unsettled := VxM(p.semiring, p.frontier, p.a), Mask{}
 	if p.Levels != nil {
 		unsettled = p.Levels.Pattern().Not()
 	}
-	if pivot != "" {
-		from = p.nearest
-		p.set(from.Where(Mask{}), Masked(p.frontier, NonZero(EWiseMult(same[T], ApplyRight(p.Update, p.frontier, elem.As[T](pivot)), p.frontier))))
-		size = p.count(from.object())
-	}
-	product := VxM(p.semiring, from, p.a)
 	if p.state == nil || p.claims {
 		p.set(p.frontier.Where(unsettled).Replace(), p.kept(product))
 		if p.state != nil {
@@ -172,14 +172,36 @@ func (p *propagation[T, E]) largeStep(size int, pivot elem.Value) (taken int) {
 		if p.Levels == nil {
 			next = Masked(next, NonZero(EWiseMult(same[T], next, p.state)).Not())
 		}
-		if next = p.kept(next); pivot != "" {
-			next = EWiseAdd(p.Update, Masked(p.frontier, from.Pattern().Not()), next)
-		}
-		p.set(p.frontier.Where(Mask{}), next)
+		p.set(p.frontier.Where(Mask{}), p.kept(next))
 		p.set(p.state.Accum(p.Update), p.offers)
 	}
 	p.setLevels(p.loop.Steps + 1)
-	return size
+}
+
+// bestStep is largeStep for the vertices that are no worse than pivot, or all if there is none. It returns their number.
+func (p *propagation[T, E]) bestStep(pivot elem.Value) (taken int) {
+	comparisons := engine.ComparisonsOf(elem.Of[T]())
+	compare := func(op *operator.Op, x, y Expr[T]) Expr[bool] {
+		if expr.PrefersGreater(semiringOf(p.semiring).Add) {
+			x, y = y, x
+		}
+		return expression[bool]{expr.NewElementWise(expr.EWiseMult, "Propagate", op, elem.Bool, termOf(x), termOf(y))}
+	}
+	from := p.frontier
+	if limit := elem.As[T](pivot); pivot != "" && limit == limit { // not NaN, which is the worst of all
+		from = p.nearest
+		p.set(from.Where(Mask{}), Masked(p.frontier, NonZero(compare(comparisons.LessEqual, p.frontier, Const(limit)))))
+	}
+	taken = p.count(from.object())
+	p.set(p.offers.Where(Mask{}), VxM(p.semiring, from, p.a))
+	idle := EWiseMult(semiring.Or, compare(comparisons.LessEqual, p.state, p.offers), compare(comparisons.NotEqual, p.offers, p.offers))
+	next := p.kept(Masked(p.offers, NonZero(idle).Not()))
+	if from != p.frontier {
+		next = EWiseAdd(semiring.Second, Masked(p.frontier, from.Pattern().Not()), next)
+	}
+	p.set(p.frontier.Where(Mask{}), next)
+	p.set(p.state.Accum(p.Update), p.offers)
+	return taken
 }
 
 func (p *propagation[T, E]) kept(e Expr[T]) Expr[T] {

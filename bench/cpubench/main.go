@@ -102,7 +102,7 @@ func columns(o options) []report.Column {
 	}
 	return []report.Column{
 		report.Time,
-		report.Number("SuiteSparse", func(r report.Result) float64 { return r.PeerTime }),
+		report.Number("peer ms", func(r report.Result) float64 { return r.PeerTime }),
 		report.Ratio, report.Bar, report.Verdict,
 		{Heading: "gonum", Cell: func(r report.Result) string { return cmp.Or(r.NoGonum, report.Figure(r.GonumTime)) }},
 		report.FirstCall,

@@ -11,11 +11,17 @@ import (
 // leastScale leaves the smallest graph 16 vertices, and mostScale the largest fewer than 2^31.
 const leastScale, mostScale = 10, 30
 
-// block is rows that have a geometric mean. Its bars are the least ratios of SuiteSparse's time to ours that we accept.
-type block struct{ rowBar, meanBar float64 }
+// block is rows with common bars, which are the least ratios of the peer's time to ours that we accept.
+type block struct {
+	rowBar, meanBar float64
+	gridOnly        bool
+}
 
 // The most common operations, and the ones beside them: dense operands, parts and batches.
-var common, beside = &block{0.6, 1.0}, &block{0.8, 1.5}
+var common, beside = &block{rowBar: 0.6, meanBar: 1.0}, &block{rowBar: 0.8, meanBar: 1.5}
+
+// tiledBars are for the repeated products that are large enough for a plan of tiles.
+var tiledBars = map[string]float64{"mxv/kron:22": 1.8, "mxv/urand:22": 1.8, "pagerank/kron:22": 1.8, "pagerank/urand:22": 1.8}
 
 // work is one thing that is timed.
 type work struct {
@@ -52,13 +58,15 @@ type row struct {
 func (r row) name() string { return r.work.work + "/" + filepath.Base(r.graph) }
 
 func allRows(scale int, own string) (rows []row) {
-	for _, w := range slices.Concat(works, extractions, denseWorks) {
+	for _, w := range slices.Concat(works, extractions, denseWorks, handWorks) {
 		if own != "" {
 			rows = append(rows, row{w, own})
 			continue
 		}
-		rows = append(rows, row{w, fmt.Sprint("kron:", scale-w.kronLess)}, row{w, fmt.Sprint("urand:", scale-w.urandLess)},
-			row{w, workload.Grid(scale)})
+		if w.block == nil || !w.block.gridOnly {
+			rows = append(rows, row{w, fmt.Sprint("kron:", scale-w.kronLess)}, row{w, fmt.Sprint("urand:", scale-w.urandLess)})
+		}
+		rows = append(rows, row{w, workload.Grid(scale)})
 	}
 	return rows
 }

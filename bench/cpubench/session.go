@@ -48,6 +48,8 @@ type contest struct {
 	ours method
 	// peer prepares SuiteSparse's methods, of which the fastest counts.
 	peer func(*peer) []method
+	// byHand, if set, is the peer instead.
+	byHand *method
 	// gonum is nil if gonum has no such operation.
 	gonum func(*input) method
 	// search says that each run does other work, and is checked.
@@ -163,7 +165,7 @@ func (s *session) measureAll(rows []row) []report.Result {
 			}
 			out.Name = r.name()
 			if r.block != nil && !s.alone && s.graph == "" {
-				out.Bar = r.block.rowBar
+				out.Bar = max(r.block.rowBar, tiledBars[out.Name])
 			}
 			start := time.Now()
 			out.End(s.measure(r, out))
@@ -186,9 +188,11 @@ func (s *session) measure(r row, out *report.Result) error {
 	if err := s.measureOurs(c, out); err != nil || s.alone {
 		return err
 	}
-	out.Peer = peerName
+	if out.Peer = peerName; c.byHand != nil {
+		out.Peer, c.peer = byHandName, func(*peer) []method { return []method{*c.byHand} }
+	}
 	if err := withPeer(s.library, in, func(p *peer) error { return s.measurePeer(p, c, out) }); err != nil {
-		return fmt.Errorf("%s: %w", peerName, err)
+		return fmt.Errorf("%s: %w", out.Peer, err)
 	}
 	if s.gonum {
 		if err := measureGonum(in, c, out); err != nil {

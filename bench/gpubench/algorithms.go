@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/warpblas/warpblas/algo"
@@ -33,6 +34,34 @@ func measureBFS(s *session, out *report.Result, g *workload.Graph) error {
 	})
 }
 
+// measureDeepBFS is measureBFS beside a search that is written by hand, from the same sources.
+func measureDeepBFS(s *session, out *report.Result, g *workload.Graph) error {
+	if err := measureBFS(s, out, g); err != nil || s.torch == nil {
+		return err
+	}
+	var times []float64
+	for k := range sources {
+		file, err := peers.Share(s.torch, []int32{int32(g.Source(k))})
+		if err != nil {
+			return err
+		}
+		if err := s.timeTorch(out, peers.Request{Work: "search", Vertices: file}, func(levels []float32) error {
+			for v, level := range levels {
+				if level < 0 {
+					levels[v] = check.Unreached
+				}
+			}
+			return check.Distances(g, g.Source(k), func(int) float32 { return 1 }, levels)
+		}, g); err != nil {
+			return err
+		}
+		times = append(times, out.PeerTime)
+	}
+	slices.Sort(times)
+	out.PeerTime = times[sources/2]
+	return nil
+}
+
 func measureShortestPaths(s *session, out *report.Result, g *workload.Graph) error {
 	weight := func(slot int) float32 { return g.Values[slot] }
 	return measureSearch(s, out, g, weight, func(a *algo.Graph[float32], source int) (*gb.Vector[float32], error) {
@@ -40,6 +69,8 @@ func measureShortestPaths(s *session, out *report.Result, g *workload.Graph) err
 		return paths.Distances, err
 	})
 }
+
+const sources = 7
 
 // measureSearch times and checks searches from random vertices that have an edge.
 func measureSearch[D int32 | float32](s *session, out *report.Result, g *workload.Graph, weight func(slot int) float32,
@@ -52,7 +83,6 @@ func measureSearch[D int32 | float32](s *session, out *report.Result, g *workloa
 	defer a.Free()
 	// Sources differ more than runs do. The checks come last, as each takes far longer
 	// than a search and would leave the next one a sleeping GPU and cold caches.
-	const sources = 7
 	var found []*gb.Vector[D]
 	next := func() error {
 		distances, err := search(a, g.Source(len(found)))

@@ -19,6 +19,7 @@ const (
 	torchSparse = "cuSPARSE by PyTorch"
 	torchDense  = "cuBLAS by PyTorch"
 	cupy        = "CuPy"
+	byHand      = "one launch, by hand"
 	ourFirst    = "our first product"
 	ourSingles  = "ours, one by one"
 )
@@ -148,6 +149,7 @@ func allRows(shrink int) []row {
 			onGraphs(a.row, a.measure, []string{kron, urand, grid}[k])
 		}
 	}
+	onGraphs(row{work: "bfs-by-hand", peer: byHand, bar: 0.6}, measureDeepBFS, grid)
 
 	// Dense operands make the work many times larger, so these graphs are smaller.
 	kron, urand = fmt.Sprint("kron:", 20-shrink), fmt.Sprint("urand:", 20-shrink)

@@ -53,7 +53,7 @@ func open(o options, rows []row, progress io.Writer) (_ *session, err error) {
 	needs := func(names ...string) bool {
 		return !o.alone && slices.ContainsFunc(rows, func(r row) bool { return slices.Contains(names, r.peer) })
 	}
-	if needs(pytorch, torchSparse, torchDense, cupy) {
+	if needs(pytorch, torchSparse, torchDense, cupy, byHand) {
 		if s.torch, err = peers.StartTorch(o.python); err != nil {
 			return nil, err
 		}

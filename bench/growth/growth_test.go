@@ -25,6 +25,14 @@ func TestEveryRowPassesItsCheckAtEachScale(t *testing.T) {
 	}
 }
 
+func TestEveryAlgorithmPassesItsCheckOnEveryShape(t *testing.T) {
+	var out bytes.Buffer
+	require.NoError(t, run(options{family: "kron", from: 10, shapes: 100, device: onCPU, threads: 2, runs: 1, json: "-"}, &out, io.Discard))
+	var got report.Report
+	require.NoError(t, json.Unmarshal(out.Bytes(), &got))
+	require.Len(t, got.Rows, len(shapes)*len(algorithms))
+}
+
 func TestBadOptionsAreNamed(t *testing.T) {
 	for message, o := range map[string]options{
 		"-family": {family: "ring"},

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"runtime"
 	"slices"
 
@@ -22,8 +23,8 @@ import (
 const onCPU = -1
 
 type options struct {
-	family, json                    string
-	from, to, device, threads, runs int
+	family, json, rows                      string
+	from, to, device, threads, runs, shapes int
 }
 
 func main() {
@@ -31,6 +32,8 @@ func main() {
 	flag.StringVar(&o.family, "family", "kron", "the graphs: kron, urand or grid")
 	flag.IntVar(&o.from, "from", 19, "the first graph has about 2^from vertices")
 	flag.IntVar(&o.to, "to", 22, "and the last 2^to; or the first, if that is larger")
+	flag.IntVar(&o.shapes, "shapes", 0, "instead run every algorithm on awkward shapes with so many vertices, and with ten times as many")
+	flag.StringVar(&o.rows, "rows", "", "with -shapes, run only the rows whose names match this regular expression")
 	flag.IntVar(&o.device, "device", onCPU, "the GPU to use; -1 is the CPU back end")
 	flag.IntVar(&o.threads, "threads", runtime.GOMAXPROCS(0), "threads of the CPU back end")
 	flag.IntVar(&o.runs, "runs", 3, "timed runs of each row")
@@ -63,20 +66,31 @@ func run(o options, out, progress io.Writer) error {
 		return fmt.Errorf("-family must be kron, urand or grid, not %q", o.family)
 	case o.from < leastScale || max(o.from, o.to) > mostScale:
 		return fmt.Errorf("-from and -to must be from %d to %d", leastScale, mostScale)
+	case o.shapes < 0:
+		return errors.New("-shapes must not be negative")
 	case o.runs < 1 || o.threads < 1:
 		return errors.New("-runs and -threads must be at least 1")
+	}
+	rows, err := regexp.Compile(o.rows)
+	if err != nil {
+		return fmt.Errorf("-rows: %w", err)
 	}
 	s := &session{options: o, progress: progress}
 	found := report.Report{Card: fmt.Sprintf("%s, %d threads", host.Processor(), o.threads)}
 	settings := []gb.Option{gb.WithThreads(o.threads)}
 	if o.device != onCPU {
-		var err error
 		if s.dev, err = cuda.Open(o.device); err != nil {
 			return err
 		}
 		found.Card, settings = s.dev.Name(), append(settings, gb.WithDevice(s.dev), gb.WithoutFallback())
 	}
 	s.eng = gb.NewEngine(settings...)
+	if o.shapes > 0 {
+		for _, r := range s.measureShapes(rows) {
+			found.Add(r)
+		}
+		return errors.Join(found.Write(out, o.json, shapeColumns), found.Failure(), s.eng.Close())
+	}
 
 	byWork := make([][]report.Result, 1+len(works))
 	for scale := o.from; scale <= max(o.from, o.to); scale++ {

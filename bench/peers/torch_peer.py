@@ -42,7 +42,7 @@ def repeated(values: torch.Tensor, count: int) -> torch.Tensor:
 
 
 def operands_of(request: Request) -> list[Any]:
-    """Returns the work's arguments, on the GPU. A subgraph's are CuPy's."""
+    """Returns the work's arguments, on the GPU. With vertices they are CuPy's."""
     flat = [load(path) for path in request.inputs]
     for k, height in enumerate(request.heights):
         flat[k] = repeated(flat[k], height * request.width)
@@ -99,6 +99,62 @@ def subgraph(graph: Any, vertices: Any) -> Any:
     return graph[vertices][:, vertices].data
 
 
+# Four lanes take each vertex of the frontier. They claim its neighbours by
+# compare-and-swap and append them to one queue, and all blocks then meet.
+SEARCH = """
+extern "C" __global__ void search(const int* offsets, const int* columns, int* levels,
+                                  int* queue, unsigned* counters) {
+  __shared__ int shared;
+  const int self = blockIdx.x * blockDim.x + threadIdx.x, all = gridDim.x * blockDim.x;
+  for (int level = 1, begin = 0, end = 1; begin < end; level++) {
+    unsigned* added = counters + 32 * (1 + level % 3);
+    for (int k = begin + self / 4; k < end; k += all / 4) {
+      const int u = __ldcg(queue + k);
+      for (int edge = offsets[u] + self % 4; edge < offsets[u + 1]; edge += 4) {
+        const int v = columns[edge];
+        if (atomicCAS(levels + v, -1, level) == -1) queue[end + atomicAdd(added, 1)] = v;
+      }
+    }
+    __syncthreads();
+    if (threadIdx.x == 0) {
+      if (self == 0) counters[32 * (1 + (level + 1) % 3)] = 0;
+      __threadfence();
+      atomicAdd(counters, 1);
+      while (*(volatile unsigned*)counters < level * gridDim.x) {}
+      __threadfence();
+      shared = *(volatile unsigned*)added;
+    }
+    __syncthreads();
+    begin = end, end += shared;
+  }
+}
+"""
+
+
+@functools.cache
+def search_kernel() -> Any:
+    """Returns the compiled search."""
+    import cupy
+
+    return cupy.RawKernel(SEARCH, "search")
+
+
+def search(graph: Any, source: Any) -> Any:
+    """Returns the levels of a breadth-first search in one launch, or -1."""
+    import cupy
+
+    n = graph.shape[0]
+    levels, queue = cupy.full(n, -1, cupy.int32), cupy.empty(n, cupy.int32)
+    counters = cupy.zeros(128, cupy.uint32)
+    levels.put(source, 0)
+    queue[:1] = source
+    # Few blocks suit a small graph. All are resident on any card that runs this.
+    blocks = max(1, min(32, int(n**0.5) // 64))
+    arguments = (graph.indptr, graph.indices, levels, queue, counters)
+    search_kernel()((blocks,), (1024,), arguments)
+    return levels
+
+
 WORK: dict[str, Callable[..., Any]] = {
     "row_means": row_means,
     "nearest_1": nearest,
@@ -107,6 +163,7 @@ WORK: dict[str, Callable[..., Any]] = {
     "gram": gram,
     "sddmm": sddmm,
     "subgraph": subgraph,
+    "search": search,
 }
 
 
@@ -126,7 +183,7 @@ def serve(request: Request) -> int:
         times.append(time.perf_counter_ns() - start)
     kept = result[:: request.stride]
     on_host = kept.float().cpu().numpy() if torch.is_tensor(kept) else kept.get()
-    on_host.tofile(request.output)
+    on_host.astype("float32").tofile(request.output)
     return statistics.median_high(times)
 
 

@@ -18,6 +18,7 @@ import (
 const (
 	staysOnCPU     = 0 // less than moving the graph to a GPU would take
 	onePass        = 0.3
+	twoPasses      = 0.6
 	severalPasses  = 1
 	intersections  = 2
 	searchesOfEach = 100 // a search from every vertex

@@ -34,7 +34,7 @@ func jobName(cmd *cobra.Command) string {
 }
 
 // pageRankNanoseconds is what PageRank takes for each entry on one CPU thread, the build included.
-const pageRankNanoseconds = 150
+const pageRankNanoseconds = 130
 
 // savedByGPU estimates how much sooner than the CPU a running GPU would finish.
 func savedByGPU(entries, threads int, workPerEntry float64) time.Duration {

@@ -67,7 +67,7 @@ func (a *app) bfsCommand() *cobra.Command {
 
 func (a *app) ssspCommand() *cobra.Command {
 	var f searchFlags
-	return f.addTo(a.graphCommand("sssp", "Shortest distances from one vertex", withGraph(severalPasses, func(r graphRun[float64]) error {
+	return f.addTo(a.graphCommand("sssp", "Shortest distances from one vertex", withGraph(twoPasses, func(r graphRun[float64]) error {
 		source, target, err := f.endpoints(r.run)
 		if err != nil {
 			return err

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/warpblas/warpblas/internal/core/backend"
 	"github.com/warpblas/warpblas/internal/core/elem"
@@ -147,10 +146,8 @@ func (s *scope) pivot(v *store.Array, m *operator.Monoid, take int) elem.Value {
 	if sample = s.gapless(sample, expr.VectorRank); sample == nil {
 		return ""
 	}
-	order := backend.Sort{A: s.bring(s.valuesOf(sample), onHost), HighBit: 8 * v.Type.Size, Descending: expr.PrefersGreater(m)}
-	sorted, _, err := s.eng.host.SortRows(&s.call, order)
+	sorted, _, err := s.backend.SortRows(&s.call, backend.Sort{A: s.valuesOf(sample), HighBit: 8 * v.Type.Size, Descending: expr.PrefersGreater(m)})
 	check(err)
 	defer sorted.Release()
-	at := sample.N * take / v.N * v.Type.Size
-	return elem.Value(slices.Clone(store.Slice[byte](sorted)[at : at+v.Type.Size]))
+	return s.reduce(s.entryAt(s.firstOf(sorted, v.Type, sample.N), s.integer(sample.N*take/v.N)), expr.VectorShape(1), m)
 }

@@ -25,7 +25,9 @@ func Admit(n, size int) error {
 	if bytes < worthChecking || heapBytes()+bytes <= hostmem.Limit() {
 		return nil
 	}
-	runtime.GC()
+	if runtime.GC(); heapBytes()+bytes > hostmem.Limit() && dropCaches() {
+		runtime.GC()
+	}
 	if live := heapBytes(); live+bytes > hostmem.Limit() {
 		return fmt.Errorf("%w, of which %.3g GiB are in use", tooLarge(float64(bytes)), float64(live)/gib)
 	}

@@ -1,5 +1,6 @@
 //go:build !purego
 
+#include "go_asm.h"
 #include "textflag.h"
 
 // ROWS runs a step for each row, and stores its sum from X0. The step takes the
@@ -161,45 +162,69 @@ TEXT ·SumWidened(SB), NOSPLIT, $0-48
 #define LOOK_AHEAD 128
 #define FETCH(size, k) MOVL (4*(LOOK_AHEAD+k))(R11)(BX*4), AX; PREFETCHT1 (DX)(AX*size)
 
-#define PULL(prod, load, add, mul, size) \
-	VMOVAPS X7, X0;                \
-	LEAQ    -4(CX), R13;           \
-	CMPQ    BX, R13;               \
-	JGT     rest;                  \
-four:                                  \
-	CMPQ    BX, R12;               \
-	JGE     prods;                 \
-	FETCH(size, 0);                \
-	FETCH(size, 1);                \
-	FETCH(size, 2);                \
-	FETCH(size, 3);                \
-prods:                                 \
-	prod(load, mul, size, 0, X1);  \
-	prod(load, mul, size, 1, X2);  \
-	prod(load, mul, size, 2, X3);  \
-	prod(load, mul, size, 3, X4);  \
-	add     X2, X1, X1;            \
-	add     X4, X3, X3;            \
-	add     X3, X1, X1;            \
-	add     X1, X0, X0;            \
-	ADDQ    $4, BX;                \
-	CMPQ    BX, R13;               \
-	JLE     four;                  \
-rest:                                  \
-	CMPQ    BX, CX;                \
-	JGE     done;                  \
-one:                                   \
-	CMPQ    BX, R12;               \
-	JGE     last;                  \
-	FETCH(size, 0);                \
-last:                                  \
-	prod(load, mul, size, 0, X1);  \
-	add     X1, X0, X0;            \
-	INCQ    BX;                    \
-	CMPQ    BX, CX;                \
-	JLT     one;                   \
-done:                                  \
+// FOURS adds the next four products to the sums s0 to s3 while so many are left. At least four must be.
+#define FOURS(loop, fetched, prod, load, add, mul, size, s0, s1, s2, s3) \
+loop:                                 \
+	CMPQ BX, R12;                 \
+	JGE  fetched;                 \
+	FETCH(size, 0);               \
+	FETCH(size, 1);               \
+	FETCH(size, 2);               \
+	FETCH(size, 3);               \
+fetched:                              \
+	prod(load, mul, size, 0, X1); \
+	prod(load, mul, size, 1, X2); \
+	prod(load, mul, size, 2, X3); \
+	prod(load, mul, size, 3, X4); \
+	add  X1, s0, s0;              \
+	add  X2, s1, s1;              \
+	add  X3, s2, s2;              \
+	add  X4, s3, s3;              \
+	ADDQ $4, BX;                  \
+	CMPQ BX, R13;                 \
+	JLE  loop
+
+// ONES adds each product that is left to X0, and then runs a step.
+#define ONES(loop, fetched, done, prod, load, add, mul, size, step) \
+	CMPQ BX, CX;                  \
+	JGE  done;                    \
+loop:                                 \
+	CMPQ BX, R12;                 \
+	JGE  fetched;                 \
+	FETCH(size, 0);               \
+fetched:                              \
+	prod(load, mul, size, 0, X1); \
+	add  X1, X0, X0;              \
+	step;                         \
+	INCQ BX;                      \
+	CMPQ BX, CX;                  \
+	JLT  loop;                    \
+done:                                 \
 	NOP
+
+// ROTATE brings the next of a long row's four sums to X0. Their total is the same in any rotation.
+#define ROTATE VMOVAPS X0, X1; VMOVAPS X8, X0; VMOVAPS X9, X8; VMOVAPS X10, X9; VMOVAPS X1, X10
+
+#define PULL(prod, load, add, mul, size) \
+	VMOVAPS X7, X0;                                                          \
+	LEAQ    -4(CX), R13;                                                     \
+	CMPQ    BX, R13;                                                         \
+	JGT     rest;                                                            \
+	LEAQ    const_ShortRow(BX), AX;                                          \
+	CMPQ    CX, AX;                                                          \
+	JLE     four;                                                            \
+	VMOVAPS X7, X8;                                                          \
+	VMOVAPS X7, X9;                                                          \
+	VMOVAPS X7, X10;                                                         \
+	FOURS(longFour, longProds, prod, load, add, mul, size, X0, X8, X9, X10); \
+	ONES(longOne, longLast, fold, prod, load, add, mul, size, ROTATE);       \
+	add     X9, X0, X0;                                                      \
+	add     X10, X8, X8;                                                     \
+	add     X8, X0, X0;                                                      \
+	JMP     done;                                                            \
+	FOURS(four, prods, prod, load, add, mul, size, X0, X0, X0, X0);          \
+rest:                                                                            \
+	ONES(one, last, done, prod, load, add, mul, size, NOP)
 
 LOOP4(sumElements4, NOP, PULL(ELEMENT, VMOVSS, VADDSS, VMULSS, 4))
 LOOP8(sumElements8, NOP, PULL(ELEMENT, VMOVSD, VADDSD, VMULSD, 8))

@@ -27,6 +27,9 @@ const (
 	PairCentres = 4
 	// TransformStep is how many elements Transform takes at once.
 	TransformStep = 8
+	// ShortRow is the longest row that a pull adds from left to right. The additions of so few
+	// overlap with the next row's, and most rows of most graphs are no longer.
+	ShortRow = 64
 	// TileRows rows of StripBytes each are the sums that fill the registers in a dense product.
 	TileRows, StripBytes = 6, 4 * VectorBytes
 )

@@ -82,9 +82,9 @@ func SumRows(z, x unsafe.Pointer, size int, offsets []int, longest int)
 //go:noescape
 func SumWidened(z, x unsafe.Pointer, offsets []int, longest int)
 
-// Pull is SumRows for the products x[k]*y[cols[k]], or y[cols[k]] if x is nil. It adds them to
-// the sum four at a time, pairwise, and the last few singly. It prefetches y[cols[k]] for k <
-// prefetched.
+// Pull is SumRows for the products x[k]*y[cols[k]], or y[cols[k]] if x is nil. It adds them from
+// left to right, or in four sums if the row is longer than ShortRow. It prefetches y[cols[k]] for
+// k < prefetched.
 //
 //go:noescape
 func Pull(z, x, y unsafe.Pointer, size int, offsets []int, cols *uint32, prefetched int)

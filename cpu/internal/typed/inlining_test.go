@@ -40,7 +40,7 @@ func TestOperatorsAreInlined(t *testing.T) {
 		}
 	}
 	const monoids = 3
-	for _, kernel := range []string{"pull", "pullPresent", "accumulate", "sumLight", "sumHeavy", "addRows"} {
+	for _, kernel := range []string{"pull", "pullPresent", "pullTile", "accumulate", "sumLight", "sumHeavy", "addRows"} {
 		assert.Equal(t, types*monoids*int(Other), instances[kernel], kernel)
 	}
 }

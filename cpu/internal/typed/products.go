@@ -66,7 +66,7 @@ func (m *Monoid) AddRows(f Form, z, x unsafe.Pointer, rows []uint32, y unsafe.Po
 }
 
 const (
-	// A sum takes its products in groups, which is faster and rounds less.
+	// A sum takes its products in groups, which is faster.
 	group = 4
 	// A pull prefetches for at most burst entries at a time, lookAhead entries before
 	// it needs them: enough to cover the wait for memory, and few enough to stay in cache.
@@ -107,6 +107,12 @@ func (f *Prefetcher) fetch(lo, hi int) {
 	}
 }
 
+// A pull of floats with a full vector adds a row of up to ShortRow products from left to right.
+// The k-th product of a longer row goes to sum k%RowLanes, which is faster and rounds less, and
+// those sums are added as Reduce would. Tiles can keep this order, since it needs no two products
+// at once.
+const ShortRow, RowLanes = simd.ShortRow, group
+
 // pull adds in the same order as simd.Pull, so both give the same bits.
 func pull[T number, A addTag, M multiplyTag](r *Rows, u *Vector, m *Monoid) {
 	var op A
@@ -135,7 +141,7 @@ func pull[T number, A addTag, M multiplyTag](r *Rows, u *Vector, m *Monoid) {
 		if end -= base; wanted != nil && !*raw.At[bool](wanted, i) {
 			p = end
 		}
-		sum := start
+		sum, s1, s2, s3, long := start, start, start, start, addsFloats[T, A]() && end-p > ShortRow
 		for p < end && !settled[A](sum, terminal) {
 			stop := min(end, p+burst)
 			ahead.Reading(p, stop)
@@ -143,11 +149,21 @@ func pull[T number, A addTag, M multiplyTag](r *Rows, u *Vector, m *Monoid) {
 				k := (*[group]uint32)(unsafe.Pointer(raw.At[uint32](cols, p)))
 				t0, t1 := multiply[M](leftAt[T, M](x, p), rightAt[T, M](y, int(k[0]))), multiply[M](leftAt[T, M](x, p+1), rightAt[T, M](y, int(k[1])))
 				t2, t3 := multiply[M](leftAt[T, M](x, p+2), rightAt[T, M](y, int(k[2]))), multiply[M](leftAt[T, M](x, p+3), rightAt[T, M](y, int(k[3])))
-				sum += (t0 + t1) + (t2 + t3)
+				if long {
+					sum, s1, s2, s3 = sum+t0, s1+t1, s2+t2, s3+t3
+				} else {
+					sum = sum + t0 + t1 + t2 + t3
+				}
 			}
 			for ; p < stop; p++ {
 				sum = add[A](sum, multiply[M](leftAt[T, M](x, p), rightAt[T, M](y, int(*raw.At[uint32](cols, p)))))
+				if long {
+					sum, s1, s2, s3 = s1, s2, s3, sum // their total is the same in any rotation
+				}
 			}
+		}
+		if long {
+			sum = (sum + s2) + (s1 + s3)
 		}
 		*raw.At[T](z, i), p = sum, end
 	}

@@ -37,6 +37,7 @@ type monoidKernels struct {
 
 type productKernels struct {
 	pull, pullPresent func(r *Rows, u *Vector, m *Monoid)
+	pullTile          func(z, x, y unsafe.Pointer, entries []TileEntry)
 	accumulate        func(z, x, y unsafe.Pointer, p Pairs)
 	sumLight          func(s *RowSums, extents []Extent, cols []uint32) int
 	sumHeavy          func(s *RowSums, extents []Extent)
@@ -83,7 +84,7 @@ func monoidOf[T number, A addTag]() monoidKernels {
 }
 
 func productOf[T number, A addTag, M multiplyTag]() productKernels {
-	return productKernels{pull[T, A, M], pullPresent[T, A, M], accumulate[T, A, M], sumLight[T, A, M], sumHeavy[T, A, M], addRows[T, A, M]}
+	return productKernels{pull[T, A, M], pullPresent[T, A, M], pullTile[T, A, M], accumulate[T, A, M], sumLight[T, A, M], sumHeavy[T, A, M], addRows[T, A, M]}
 }
 
 // FormOf returns the form of a multiply operator's products.

@@ -99,7 +99,8 @@ func (b *Buffer) releaseDerived() (found bool) {
 func (b *Buffer) Refs() int { return int(b.extraRefs.Load()) + 1 }
 
 // Derive returns what build made of b under key, calling it the first time only.
-// The result is released with b. It suits Offsets and Indices, which never change.
+// The result is released with b. It suits Offsets and Indices, which never change. Nor
+// do the Values of a CSR, for as long as they belong to its pattern.
 func Derive[D Derived](b *Buffer, key string, build func() (D, error)) (D, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()

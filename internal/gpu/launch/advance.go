@@ -16,6 +16,8 @@ const (
 	LoopThreads, mostLoopBlocks = 512, 128
 	// A step with more than mostLoopFanout edges, or a row of more than longLoopRow, is quicker as a push.
 	mostLoopFanout, longLoopRow = 1 << 19, 512
+	// The list of a best-first step also holds the vertices that wait, and should take the teams one round.
+	teamsPerTaken = 3
 	// A launch pauses after PauseSteps steps or pauseVisits visits, which take some milliseconds.
 	PauseSteps, pauseVisits = 2048, 1 << 24
 	// LoopCounterWords is the 64-bit words of the struct Counters, with room to align it to LoopCounterAlign bytes.
@@ -25,7 +27,7 @@ const (
 // LoopShape is how a loop over a frontier is launched.
 type LoopShape struct {
 	Blocks, TeamBits int
-	// Take is how many vertices a best-first step takes: as many as there are teams.
+	// Take is how many vertices a best-first step takes.
 	Take int
 }
 
@@ -37,7 +39,7 @@ func ShapeLoop(a *store.Array, bestFirst bool, multiprocessors int) LoopShape {
 		vertices *= 4
 	}
 	blocks := min(BlocksFor(vertices*team, LoopThreads), multiprocessors, mostLoopBlocks)
-	return LoopShape{blocks, bits.TrailingZeros(uint(team)), blocks * LoopThreads / team}
+	return LoopShape{blocks, bits.TrailingZeros(uint(team)), blocks * LoopThreads / team / teamsPerTaken}
 }
 
 type advanceKey struct {

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"math"
+	"slices"
 
 	"github.com/warpblas/warpblas/semiring"
 )
@@ -27,6 +28,11 @@ func (g *Graph) Levels(source int, levels, parents []int) (string, error) {
 // Distances checks shortest paths, exactly, in the arithmetic of F. A vertex that
 // was not reached has +Inf. parents may be nil.
 func Distances[F semiring.Float](g *Graph, source int, distances []F, parents []int) (string, error) {
+	// With a negative weight gonum uses Bellman-Ford, which can take a pass for every vertex.
+	const mostForBellmanFord = 1 << 10
+	if g.Vertices() > mostForBellmanFord && slices.ContainsFunc(g.Weights, func(w float64) bool { return w < 0 }) {
+		return byOptimality, optimal(g, source, distances, parents, func(w float64) F { return F(w) })
+	}
 	if _, double := any(distances).([]float64); double && g.suitsGonum() {
 		want := make([]F, len(distances))
 		for v, d := range g.gonum().Distances(source) {
@@ -43,8 +49,10 @@ func (g *Graph) pathMethod(gonum string) string {
 	if g.suitsGonum() {
 		return "equal to gonum's " + gonum + ", and no edge gives a shorter path"
 	}
-	return "every value is a path's length, and no edge gives a shorter path"
+	return byOptimality
 }
+
+const byOptimality = "every value is a path's length, and no edge gives a shorter path"
 
 // optimal checks that no edge shortens a distance, and that edges which are tight,
 // meaning that they account for a distance exactly, lead to every reached vertex.
