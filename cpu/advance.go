@@ -118,7 +118,7 @@ func (w *walker) step() bool {
 	if fanout > mostLoopFanout {
 		return false
 	}
-	w.Steps, w.Advanced.Visits, w.work = w.Steps+1, w.Advanced.Visits+len(rows), w.work+fanout+stepWork
+	w.Steps, w.Visits, w.work = w.Steps+1, w.Visits+len(rows), w.work+fanout+stepWork
 	if w.Claims() {
 		w.claim()
 	} else {

@@ -130,7 +130,7 @@ func (w *walker) bestFirst(ctx context.Context, out *store.Array) {
 		return n
 	}
 	add(indicesOf(first)[:first.N], valuesOf(first))
-	for batch := []waiting(nil); p.size > 0 && !w.IsLarge(p.size, w.Advanced.Visits+first.N) && !w.pauses(ctx, stepWork*p.size); {
+	for batch := []waiting(nil); p.size > 0 && !w.IsLarge(p.size, w.Visits+first.N) && !w.pauses(ctx, stepWork*p.size); {
 		batch = p.take(batch[:0])
 		rows := w.pusher.rows[:cap(w.pusher.rows)]
 		w.pusher.rows = rows[:current(batch, rows, w.values)]

@@ -11,6 +11,7 @@ import (
 	gb "github.com/warpblas/warpblas/graphblas"
 	"github.com/warpblas/warpblas/internal/gpu/gpuapi"
 	"github.com/warpblas/warpblas/internal/testing/gputest/choose"
+	sr "github.com/warpblas/warpblas/semiring"
 )
 
 // cost is what bounds a loop of small steps. A fill counts as a launch.
@@ -85,10 +86,19 @@ func TestStepsLaunchAndReadBackLittle(t *testing.T) {
 		want cost
 		run  func(t *testing.T, g *algo.Graph[float32], steps int)
 	}{
-		"BFS":              {cost{2, 1, 0}, search(false)},
-		"BFS with parents": {cost{3, 1, 0}, search(true)},
-		"shortest paths": {cost{4, 2, 0}, func(t *testing.T, g *algo.Graph[float32], _ int) {
-			paths, err := algo.ShortestPaths[float32](t.Context(), g, 0, algo.ShortestPathsOptions{Delta: 1000})
+		"BFS":              {cost{}, search(false)},
+		"BFS with parents": {cost{}, search(true)},
+		"BFS as statements": {cost{2, 1, 0}, func(t *testing.T, g *algo.Graph[float32], _ int) {
+			levels, front := gb.NewVector[int32](g.Matrix().Engine(), g.Vertices()), gb.NewVector[bool](g.Matrix().Engine(), g.Vertices())
+			defer levels.Free()
+			require.NoError(t, front.SetAt(0, true))
+			for depth := int32(0); front.NVals() > 0; depth++ {
+				require.NoError(t, levels.Where(front.Pattern()).Set(gb.Const(depth)))
+				require.NoError(t, front.Where(levels.Pattern().Not()).Replace().Set(gb.VxM(sr.AnyPair, front, g.Matrix())))
+			}
+		}},
+		"shortest paths": {cost{}, func(t *testing.T, g *algo.Graph[float32], _ int) {
+			paths, err := algo.ShortestPaths[float32](t.Context(), g, 0, algo.ShortestPathsOptions{})
 			require.NoError(t, err)
 			paths.Distances.Free()
 		}},

@@ -9,8 +9,8 @@ import (
 // Loop is the rules of a loop over a frontier, and what it has done so far.
 type Loop struct {
 	backend.LoopRules
-	// Steps counts all steps, and Calm the small ones that have come last, one by one.
-	Steps, Calm int
+	// Steps and Visits count all. Calm counts the small steps that have come last, one by one.
+	Steps, Visits, Calm int
 	// Paused says that the last steps were those of a back end that paused.
 	Paused bool
 }

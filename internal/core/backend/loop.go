@@ -30,8 +30,8 @@ type LoopRules struct {
 	// BestFirst lets vertices wait in the frontier while better ones go ahead. The monoid is then the built-in minimum or maximum
 	// and also the Update, there are no Levels, and the frontier's values are those of the State.
 	BestFirst bool
-	// MostSteps is positive. Visits counts the vertices that have been pushed from so far.
-	MostSteps, Visits int
+	// MostSteps is positive.
+	MostSteps int
 }
 
 // Claims reports whether the first offer to reach a vertex settles it, and becomes its state.
@@ -56,7 +56,8 @@ func (l *LoopRules) IsLarge(vertices, visits int) bool {
 // Advanced is the outcome of Advance.
 type Advanced struct {
 	// Frontier is what is left, as a List in any order. The caller releases it.
-	Frontier      *store.Array
+	Frontier *store.Array
+	// Visits counts the vertices that have been pushed from.
 	Steps, Visits int
 	// Paused says that the frontier is still small, and the loop ended only to let the caller check on it.
 	Paused bool
