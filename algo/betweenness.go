@@ -4,7 +4,7 @@ package algo
 // shortest paths to every vertex. A second pass, from the deepest level back,
 // accumulates each vertex's dependency: the share of the source's shortest paths that pass
 // through it. Several sources advance together, as the rows of one matrix (batch.go). In a deep graph
-// the levels are too small for that, and each pass of each source is one loop over a frontier.
+// the levels are too small for that, and dependency.go takes one source at a time.
 
 import (
 	"cmp"
@@ -61,34 +61,32 @@ func (g *Graph[W]) Sample(k int, seed uint64) []int {
 func Betweenness[W Weight](ctx context.Context, g *Graph[W], opts BetweennessOptions) (*gb.Vector[float64], error) {
 	r := g.start(ctx, opts.Progress)
 	defer r.end()
-	sources := opts.Sources
-	for _, source := range sources {
-		r.requireVertex("source", source)
-	}
-	if len(sources) == 0 {
-		sources = make([]int, r.n)
-		for v := range sources {
-			sources[v] = v
-		}
-	}
 	r.require(opts.Batch >= 0, "a batch cannot have %d sources", opts.Batch)
-	width := cmp.Or(opts.Batch, max(1, batchWork/(1+r.n+r.count(g.Matrix()))))
-
-	scores, part := vectorOf(r, gb.Const(0.0)), newVector[float64](r)
-	counts, logarithms, deep := plainCounts[W](), false, false
-	for done := 0; done < len(sources) && r.step(done, len(sources)); {
-		b := batch{r, sources[done:][:min(width, len(sources)-done)]}
-		if deep = deep || !dependencies(b, g.Matrix(), counts, part); deep {
-			b.sources = b.sources[:1]
-			deepDependencies(r, g.Matrix(), counts, b.sources[0], part)
+	width, deep := cmp.Or(opts.Batch, max(1, batchWork/(1+r.n+r.count(g.Matrix())))), false
+	return sumDependencies(r, g, opts.Sources, func(sources []int, c pathCounts[W], total *gb.Vector[float64]) int {
+		b := batch{r, sources[:min(width, len(sources))]}
+		if deep = deep || !dependencies(b, g.Matrix(), c, total); deep {
+			deepDependencies(r, g.Matrix(), c, sources[0], total)
+			return 1
 		}
+		return len(b.sources)
+	})
+}
+
+// sumDependencies returns the scores. next sets total to what the first few of some sources add, and returns their number.
+func sumDependencies[W Weight](r *run, g *Graph[W], sources []int, next func(sources []int, c pathCounts[W], total *gb.Vector[float64]) int) (*gb.Vector[float64], error) {
+	sources = r.orAllVertices("source", sources)
+	scores, part := vectorOf(r, gb.Const(0.0)), newVector[float64](r)
+	counts, logarithms := plainCounts[W](), false
+	for done := 0; done < len(sources) && r.step(done, len(sources)); {
+		taken := next(sources[done:], counts, part)
 		if !logarithms && !finite(reduce(r, sr.Sum, part)) {
 			counts, logarithms = logarithmicCounts[W](), true
 			continue
 		}
 		set(r, scores.Accum(sr.Plus), part)
 		part.Clear()
-		done += len(b.sources)
+		done += taken
 	}
 	scale := float64(r.n) / float64(len(sources))
 	if !g.Directed() {
@@ -151,27 +149,6 @@ func searchFrom[W Weight](b batch, c pathCounts[W], a *gb.Matrix[W]) (levels []r
 	return levels, r.count(frontier) == 0
 }
 
-// deepDependencies is dependencies for one source. A vertex v gets from each successor w the share paths(v) / paths(w) of
-// 1 + dependency(w), and passes its own on when all have given theirs. The imaginary part counts those still awaited.
-func deepDependencies[W Weight](r *run, a *gb.Matrix[W], c pathCounts[W], source int, total *gb.Vector[float64]) {
-	paths, frontier, levels := single(r, source, c.one), single(r, source, c.one), newVector[int32](r)
-	propagate(r, nil, paths, frontier, c.semiring, a, gb.PropagateOptions[float64]{Levels: levels})
-
-	back := where(a.T(), gb.EWiseMult(sr.Equal, gb.ByRow(levels), gb.ByCol(gb.ApplyRight(sr.Plus, levels, 1))))
-	share := gb.EWiseMult(c.times, gb.ByRow(gb.Apply(c.reciprocal, paths)), gb.ByCol(paths))
-	shares := matrixOf(r, gb.EWiseMult(sr.Second, back, share))
-	r.free(paths, frontier)
-	successors := gb.Masked(orZero(gb.VxM(sr.PlusPair[float64], levels, shares)), levels.Pattern())
-	dependency := vectorOf(r, gb.ApplyRight(sr.Times, gb.Cast[complex128](successors), 1i))
-	leaves := vectorOf(r, gb.Select(sr.ValueEqual, dependency, 0))
-	defer r.free(levels, shares, dependency, leaves)
-
-	give := sr.NewBinary("give", func(x complex128, share float64) complex128 { return complex(share*(1+real(x)), -1) }, "Z{y * (1 + x.re), -1}")
-	complete := sr.NewIndexed("complete", func(x complex128, _, _ int, _ complex128) bool { return imag(x) == 0 }, "x.im == 0")
-	propagate(r, nil, dependency, leaves, sr.New(sr.Sum[complex128], give), shares, gb.PropagateOptions[complex128]{Keep: complete})
-	set(r, total, where(gb.Apply(sr.Real[float64, complex128], dependency), gb.ApplyRight(sr.Greater, levels, 0)))
-}
-
 // pathCounts is the arithmetic in which paths are counted: on plain numbers or on their
 // logarithms.
 type pathCounts[W Weight] struct {
@@ -181,10 +158,12 @@ type pathCounts[W Weight] struct {
 	reciprocal sr.Unary[float64, float64]
 	// times multiplies two counts, and gives a plain number in either arithmetic.
 	times sr.Binary[float64, float64, float64]
+	// gather is plus on the real parts, and the plain sum of the imaginary ones.
+	gather sr.Monoid[complex128]
 }
 
 func plainCounts[W Weight]() pathCounts[W] {
-	return pathCounts[W]{0, 1, sr.Plus[float64], sr.PlusFirst[float64, W], sr.Reciprocal[float64], sr.Times[float64]}
+	return pathCounts[W]{0, 1, sr.Plus[float64], sr.PlusFirst[float64, W], sr.Reciprocal[float64], sr.Times[float64], sr.Sum[complex128]}
 }
 
 // logarithmicCounts is slower, but does not overflow. A grid that is some 500
@@ -197,6 +176,9 @@ func logarithmicCounts[W Weight]() pathCounts[W] {
 		return max(x, y) + math.Log1p(math.Exp(-math.Abs(x-y)))
 	}, "x == y ? x + log(2.0) : fmax(x, y) + log1p(exp(-fabs(x - y)))")
 	times := sr.NewBinary("expsum", func(x, y float64) float64 { return math.Exp(x + y) }, "exp(x + y)")
+	add := plus().Func()
+	gather := sr.NewBinary("gather", func(x, y complex128) complex128 { return complex(add(real(x), real(y)), imag(x)+imag(y)) },
+		"Z{x.re == y.re ? x.re + log(2.0) : fmax(x.re, y.re) + log1p(exp(-fabs(x.re - y.re))), x.im + y.im}")
 	zero := math.Inf(-1)
-	return pathCounts[W]{zero, 0, plus, sr.New(sr.NewMonoid(plus, zero), sr.First[float64, W]), sr.Negate[float64], times}
+	return pathCounts[W]{zero, 0, plus, sr.New(sr.NewMonoid(plus, zero), sr.First[float64, W]), sr.Negate[float64], times, sr.NewMonoid(gather, complex(zero, 0))}
 }

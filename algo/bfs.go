@@ -36,19 +36,7 @@ type Search struct {
 // into a large one: the direction-optimised search of Beamer, Asanović and
 // Patterson (SC 2012), in the form of Yang, Buluç and Owens (ICPP 2018).
 func BFS[W Weight](ctx context.Context, g *Graph[W], source int, opts BFSOptions) (Search, error) {
-	r := g.start(ctx, opts.Progress)
-	defer r.end()
-	r.requireVertex("source", source)
-
-	var search Search
-	levels := newVector[int32](r)
-	if opts.Parents {
-		search.Parents, _ = result(r, searchTree(r, new(int), g.Matrix(), source, levels))
-	} else {
-		searchLevels(r, g.Matrix(), source, levels, 0)
-	}
-	search.Levels, _ = result(r, levels)
-	return search, r.err
+	return BFSFrom(ctx, g, []int{source}, SearchOptions{Parents: opts.Parents, Progress: opts.Progress})
 }
 
 // searchLevels takes at most so many steps, or any number if that is zero, and reports whether the search finished.
@@ -56,11 +44,4 @@ func searchLevels[T any](r *run, a gb.Expr[T], source int, levels *gb.Vector[int
 	frontier := single(r, source, true)
 	propagate(r, new(int), nil, frontier, sr.AnyPair, a, gb.PropagateOptions[bool]{Levels: levels, MaxSteps: steps})
 	return r.count(frontier) == 0
-}
-
-// searchTree fills in the levels and returns the parents. reached, which may be nil, counts progress.
-func searchTree[T any](r *run, reached *int, a gb.Expr[T], source int, levels *gb.Vector[int32]) *gb.Vector[int] {
-	parents := single(r, source, source)
-	propagate(r, reached, parents, single(r, source, source), sr.AnySecondRow[int], a, gb.PropagateOptions[int]{Levels: levels})
-	return parents
 }

@@ -60,7 +60,7 @@ func (e *NegativeCycleError) Unwrap() error { return ErrNegativeCycle }
 // refuseCycle fails the run with the negative cycle that Bellman-Ford detected after the given
 // rounds. Distances alone cannot tell it from a cycle of length zero, so parents are needed.
 // Finding them only now keeps that cost off searches that succeed.
-func refuseCycle[F sr.Float, W Weight](r *run, a *gb.Matrix[W], source, rounds int) {
+func refuseCycle[F sr.Float, W Weight](r *run, a gb.Expr[W], source, rounds int, reversed bool) {
 	lengths := matrixOf(r, gb.Cast[F](a))
 	cycle := cycleAmong(lastParents(r, lengths, source, rounds))
 	var weight F
@@ -72,6 +72,9 @@ func refuseCycle[F sr.Float, W Weight](r *run, a *gb.Matrix[W], source, rounds i
 	epsilon := 0x1p-52
 	if reflect.TypeFor[F]().Kind() == reflect.Float32 || reflect.TypeFor[W]().Kind() == reflect.Float32 {
 		epsilon = 0x1p-23
+	}
+	if reversed && len(cycle) > 0 {
+		slices.Reverse(cycle[1:])
 	}
 	r.fail(lengths.Err())
 	r.fail(&NegativeCycleError{Cycle: cycle, Weight: float64(weight), byRounding: float64(weight) > -epsilon*magnitude})

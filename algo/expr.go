@@ -44,3 +44,13 @@ func pack[H, L sr.Integer](high gb.Expr[H], low gb.Expr[L]) gb.Expr[uint64] {
 func unpack(pair gb.Expr[uint64]) (high, low gb.Expr[uint64]) {
 	return gb.ApplyRight(sr.Div, pair, halfWord), gb.ApplyRight(sr.BitAnd, pair, halfWord-1)
 }
+
+// A hash of 32 bits is a multiplication, a fold of the high half onto the low one, and the same multiplication again.
+// With one multiplication alone, the hashes of consecutive numbers would fall in long runs.
+const scramble, unscramble = 0x9E3779B1, 0x0E8B2F51
+
+// scrambled is that hash if factor is scramble, and its inverse if it is unscramble.
+func scrambled(x gb.Expr[uint32], factor uint32) gb.Expr[uint32] {
+	x = gb.ApplyRight(sr.Times, x, factor)
+	return gb.ApplyRight(sr.Times, gb.EWiseMult(sr.BitXor, x, gb.ApplyRight(sr.Div, x, 1<<16)), factor)
+}

@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -98,7 +99,11 @@ func newSide(t *testing.T, name string, engine func(*testing.T, ...gb.Option) *g
 }
 
 func selected() (chosen []algorithm) {
-	for _, a := range algorithms {
+	offered := algorithms
+	if *largeOnly != "" { // some measures are quadratic, or take long to verify
+		offered = slices.Concat(algorithms, measures)
+	}
+	for _, a := range offered {
 		if regexp.MustCompile(*largeOnly).MatchString(a.name) {
 			chosen = append(chosen, a)
 		}

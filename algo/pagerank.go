@@ -76,7 +76,10 @@ func PageRank[F sr.Float, W Weight](ctx context.Context, g *Graph[W], opts PageR
 	opts.applyDefaults(r)
 	teleport, rank := distribution(r, "Teleport", opts.Teleport), distribution(r, "Start", opts.Start)
 	share, arrived, spare := newVector[F](r), newVector[F](r), newVector[F](r)
-	scale, follow := walk(r, g, opts, share)
+	scale, follow := walkScale(r, g, opts), gb.VxM(sr.PlusFirst, share, g.Matrix())
+	if opts.Weighted {
+		follow = gb.VxM(sr.PlusTimes, share, gb.Cast[F](g.Matrix()))
+	}
 	hasSinks := r.n > 0 && reduce(r, sr.Minimum, scale) == 0
 
 	steps, change, jumping := 0, math.Inf(1), 0.0
@@ -95,34 +98,29 @@ func PageRank[F sr.Float, W Weight](ctx context.Context, g *Graph[W], opts PageR
 		// The scores stay an expression over arrived, which saves a pass to store them.
 		rank, arrived, spare = next, spare, arrived
 	}
-	if r.n > 0 && opts.Iterations == 0 && (change >= opts.Tolerance || math.IsNaN(change)) {
-		r.fail(fmt.Errorf("%w: after %d iterations PageRank still changes by %.3g, and the tolerance is %g",
-			ErrNoConvergence, steps, change, opts.Tolerance))
-	}
+	opts.requireConverged(r, steps, change)
 	scores, err := result(r, vectorOf(r, rank))
 	return Ranking[F]{Scores: scores, Iterations: steps}, err
 }
 
-// walk returns scale, which is the damping over each vertex's total out-weight, and receive, the
-// product that sends share along the edges. The caller sets share to the scores times scale.
-func walk[F sr.Float, W Weight](r *run, g *Graph[W], opts PageRankOptions[F], share *gb.Vector[F]) (scale, receive gb.Expr[F]) {
+// walkScale is the damping over each vertex's total out-weight.
+func walkScale[F sr.Float, W Weight](r *run, g *Graph[W], opts PageRankOptions[F]) gb.Expr[F] {
 	var outWeight gb.Expr[F]
 	if opts.Weighted {
 		if g.weightRange(r).lowest < 0 {
 			g.refuseWeights(r, gb.ApplyRight(sr.Less, gb.Cast[float64](g.Matrix()), 0), "non-negative for PageRank")
 		}
-		weights := gb.Cast[F](g.Matrix())
-		outWeight, receive = vectorOf(r, gb.ReduceRows(sr.Sum, weights)), gb.VxM(sr.PlusTimes, share, weights)
+		outWeight = vectorOf(r, gb.ReduceRows(sr.Sum, gb.Cast[F](g.Matrix())))
 	} else {
-		outWeight, receive = gb.Cast[F](g.outDegree(r)), gb.VxM(sr.PlusFirst, share, g.Matrix())
+		outWeight = gb.Cast[F](g.outDegree(r))
 	}
 	// Sinks get a zero, since a product with a full vector is the fastest.
-	scale = vectorOf(r, orZero(gb.ApplyLeft(sr.Div, F(opts.Damping), gb.Select(sr.ValueGreater, outWeight, 0))))
+	scale := vectorOf(r, orZero(gb.ApplyLeft(sr.Div, F(opts.Damping), gb.Select(sr.ValueGreater, outWeight, 0))))
 	if opts.Weighted {
 		most := reduce(r, sr.Maximum, gb.EWiseAdd(sr.Max, scale, outWeight))
 		r.require(r.n == 0 || finite(most), "a vertex's total weight is too large or too small for %T", most)
 	}
-	return scale, receive
+	return scale
 }
 
 // distribution is v scaled to sum to 1, with an entry for each vertex. A nil v is uniform.
@@ -158,6 +156,13 @@ func (o *PageRankOptions[F]) unfinished(steps int, change float64) bool {
 		return steps < o.Iterations
 	}
 	return change >= o.Tolerance && steps < o.MaxIterations
+}
+
+func (o *PageRankOptions[F]) requireConverged(r *run, steps int, change float64) {
+	if r.n > 0 && o.Iterations == 0 && (change >= o.Tolerance || math.IsNaN(change)) {
+		r.fail(fmt.Errorf("%w: after %d iterations PageRank still changes by %.3g, and the tolerance is %g",
+			ErrNoConvergence, steps, change, o.Tolerance))
+	}
 }
 
 // expected bounds the total number of steps, for Progress. Each step multiplies the change by at

@@ -63,10 +63,23 @@ func (r *run) require(ok bool, format string, args ...any) {
 	}
 }
 
-func (r *run) requireVertex(role string, v int) {
-	if v < 0 || v >= r.n {
-		r.fail(fmt.Errorf("%w: %s %d is not one of the graph's %d vertices", gb.ErrIndex, role, v, r.n))
+func (r *run) requireVertices(role string, vertices []int) {
+	for _, v := range vertices {
+		if v < 0 || v >= r.n {
+			r.fail(fmt.Errorf("%w: %s %d is not one of the graph's %d vertices", gb.ErrIndex, role, v, r.n))
+		}
 	}
+}
+
+// orAllVertices checks some vertices, and returns them, or all if there are none.
+func (r *run) orAllVertices(role string, vertices []int) []int {
+	if r.requireVertices(role, vertices); len(vertices) == 0 {
+		vertices = make([]int, r.n)
+		for v := range vertices {
+			vertices[v] = v
+		}
+	}
+	return vertices
 }
 
 // alive reports whether the run may go on.
@@ -129,20 +142,17 @@ func newMatrix[T any](r *run) *gb.Matrix[T] { return own(r, gb.NewMatrix[T](r.en
 
 func vectorOf[T any](r *run, e gb.Expr[T]) *gb.Vector[T] { return listOf(r, r.n, e) }
 
-func matrixOf[T any](r *run, e gb.Expr[T]) *gb.Matrix[T] {
-	m := newMatrix[T](r)
+func matrixOf[T any](r *run, e gb.Expr[T]) *gb.Matrix[T] { return shaped(r, r.n, r.n, e) }
+
+// shaped is matrixOf for a matrix of any shape.
+func shaped[T any](r *run, rows, cols int, e gb.Expr[T]) *gb.Matrix[T] {
+	m := own(r, gb.NewMatrix[T](r.eng, rows, cols))
 	set(r, m, e)
 	return m
 }
 
 // single returns a temporary whose one entry is x, at vertex.
-func single[T any](r *run, vertex int, x T) *gb.Vector[T] {
-	v := newVector[T](r)
-	if r.err == nil {
-		r.err = v.SetAt(vertex, x)
-	}
-	return v
-}
+func single[T any](r *run, vertex int, x T) *gb.Vector[T] { return atVertices(r, []int{vertex}, x) }
 
 // propagate is [gb.Propagate]. It returns the steps. Unless done is nil, it adds the visits to *done and reports that as progress.
 func propagate[T comparable, E any](r *run, done *int, state, frontier *gb.Vector[T], s sr.Semiring[T, E, T], a gb.Expr[E], opts gb.PropagateOptions[T]) int {
@@ -174,5 +184,16 @@ func fullVector[T any](r *run, values []T) *gb.Vector[T] {
 func listOf[T any](r *run, length int, e gb.Expr[T]) *gb.Vector[T] {
 	v := own(r, gb.NewVector[T](r.eng, length))
 	set(r, v, e)
+	return v
+}
+
+// atVertices returns a temporary that has x at each of some vertices.
+func atVertices[T any](r *run, vertices []int, x T) *gb.Vector[T] {
+	v := newVector[T](r)
+	for _, vertex := range vertices {
+		if r.err == nil {
+			r.err = v.SetAt(vertex, x)
+		}
+	}
 	return v
 }

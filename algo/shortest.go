@@ -6,6 +6,7 @@ package algo
 
 import (
 	"context"
+	"fmt"
 	"math"
 
 	gb "github.com/warpblas/warpblas/graphblas"
@@ -44,29 +45,21 @@ type Paths[F sr.Float] struct {
 // a [*NegativeCycleError]; a negative undirected edge is such a cycle. A weight that
 // is not finite is a [*WeightError].
 func ShortestPaths[F sr.Float, W Weight](ctx context.Context, g *Graph[W], source int, opts ShortestPathsOptions) (Paths[F], error) {
-	r := g.start(ctx, opts.Progress)
-	defer r.end()
-	r.requireVertex("source", source)
-	r.require(opts.Delta >= 0, "delta must be positive, or zero for automatic, not %v", opts.Delta)
-	weights, lengths := g.weightRange(r), gb.Cast[F](g.Matrix())
-	distances := single(r, source, F(0))
-	switch {
-	case weights.lowest >= 0:
-		propagate(r, new(int), distances, single(r, source, F(0)), sr.MinPlus, lengths, gb.PropagateOptions[F]{BestFirst: true})
-	case !acyclicDistances(r, lengths, source, distances):
+	if math.IsNaN(opts.Delta) || opts.Delta < 0 {
+		return Paths[F]{}, fmt.Errorf("%w: delta must be positive, or zero for automatic, not %v", gb.ErrArgument, opts.Delta)
+	}
+	return ShortestPathsFrom[F](ctx, g, []int{source}, SearchOptions{Parents: opts.Parents, Progress: opts.Progress})
+}
+
+// withNegativeWeights returns the distances along a, which is the transpose of the graph's matrix if reversed.
+func withNegativeWeights[F sr.Float, W Weight](r *run, a gb.Expr[W], source int, reversed bool) *gb.Vector[F] {
+	lengths, distances := gb.Cast[F](a), single(r, source, F(0))
+	if !acyclicDistances(r, lengths, source, distances) {
 		if rounds, found := bellmanFord(r, lengths, source, distances); found {
-			refuseCycle[F](r, g.Matrix(), source, rounds)
+			refuseCycle[F](r, a, source, rounds, reversed)
 		}
 	}
-	if !finite(F(max(weights.highest, -weights.lowest) * float64(r.n))) {
-		r.require(finite(reduce(r, sr.Maximum, gb.Apply(sr.Abs, distances))), "a distance is too large for %T", F(0))
-	}
-	var paths Paths[F]
-	if opts.Parents {
-		paths.Parents, _ = result(r, pathTree(r, lengths, source, distances))
-	}
-	paths.Distances, _ = result(r, distances)
-	return paths, r.err
+	return distances
 }
 
 // arrival is the least distance that has reached a vertex, and the number of edges along which none has come yet.
@@ -114,22 +107,24 @@ func bellmanFord[F sr.Float](r *run, lengths gb.Expr[F], source int, distances *
 	return rounds, cycle
 }
 
-// showsNegativeCycle reports whether the distances so far prove a negative cycle: the source's is
-// below zero, or some vertex's is not explained by any path of tight edges from the source.
+// showsNegativeCycle reports whether the distances so far prove a negative cycle: some vertex's,
+// perhaps the source's own, is not explained by any path of tight edges from a source at zero.
 func showsNegativeCycle[F sr.Float](r *run, lengths gb.Expr[F], source int, distances *gb.Vector[F]) bool {
-	parents := pathTree(r, lengths, source, distances)
+	parents := pathTree(r, lengths, []int{source}, distances)
 	defer r.free(parents)
-	atSource := reduce(r, sr.Minimum, where(distances, gb.ApplyRight(sr.Equal, ownIndex[int](distances), source)))
-	return atSource < 0 || r.count(parents) < r.count(distances)
+	return r.count(parents) < r.count(distances)
 }
 
 // pathTree returns parents from a breadth-first search along the tight edges: those (u, v) with
 // distance(u) + length <= distance(v). Taking any tight edge into each vertex instead could close
 // a cycle of length zero.
-func pathTree[F sr.Float](r *run, lengths gb.Expr[F], source int, distances *gb.Vector[F]) *gb.Vector[int] {
+func pathTree[F sr.Float](r *run, lengths gb.Expr[F], sources []int, distances *gb.Vector[F]) *gb.Vector[int] {
 	through := gb.EWiseMult(sr.Plus, gb.ByRow(distances), lengths)
 	tight := matrixOf(r, where(ones[uint8](lengths), gb.EWiseMult(sr.LessEqual, through, gb.ByCol(distances))))
-	levels := newVector[int32](r)
-	defer r.free(tight, levels)
-	return searchTree(r, nil, tight, source, levels)
+	levels, starts := newVector[int32](r), atVertices(r, sources, true)
+	parents := vectorOf(r, ownIndex[int](gb.Select(sr.ValueEqual, gb.Masked(distances, starts.Pattern()), 0)))
+	frontier := vectorOf(r, parents)
+	defer r.free(tight, levels, starts, frontier)
+	propagate(r, nil, parents, frontier, sr.AnySecondRow[int], tight, gb.PropagateOptions[int]{Levels: levels})
+	return parents
 }

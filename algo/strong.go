@@ -12,16 +12,6 @@ import (
 	sr "github.com/warpblas/warpblas/semiring"
 )
 
-// A vertex's priority is a hash of its index: a multiplication modulo 2^32, a fold of the high half onto the low one,
-// and the same multiplication again. With one multiplication alone, a chain's priorities would fall in long runs.
-const scramble, unscramble = 0x9E3779B1, 0x0E8B2F51
-
-// scrambled is that hash if factor is scramble, and its inverse if it is unscramble.
-func scrambled(x gb.Expr[uint32], factor uint32) gb.Expr[uint32] {
-	x = gb.ApplyRight(sr.Times, x, factor)
-	return gb.ApplyRight(sr.Times, gb.EWiseMult(sr.BitXor, x, gb.ApplyRight(sr.Div, x, 1<<16)), factor)
-}
-
 // StrongComponents names each vertex's strongly connected component by its lowest
 // vertex. Weights and self-loops make no difference. A sink or an isolated vertex
 // is a component of its own. In a symmetric graph these are the weak components.

@@ -25,6 +25,18 @@ func (g *Graph[W]) weightRange(r *run) weightRange {
 	})
 }
 
+func (g *Graph[W]) requireNoNegativeWeights(r *run) {
+	if g.weightRange(r).lowest < 0 {
+		g.refuseWeights(r, gb.ApplyRight(sr.Less, gb.Cast[float64](g.Matrix()), 0), "non-negative")
+	}
+}
+
+func (g *Graph[W]) requirePositiveWeights(r *run) {
+	if g.weightRange(r).lowest <= 0 {
+		g.refuseWeights(r, gb.ApplyRight(sr.LessEqual, gb.Cast[float64](g.Matrix()), 0), "positive")
+	}
+}
+
 // refuseWeights fails the run with the first edge at which bad holds, if there is one.
 func (g *Graph[W]) refuseWeights(r *run, bad gb.Expr[bool], want string) {
 	offenders := matrixOf(r, where(gb.Cast[float64](g.Matrix()), bad))

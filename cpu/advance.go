@@ -108,7 +108,7 @@ func (w *walker) pauses(ctx context.Context, resumeWork int) bool {
 	if w.work-w.checked > checkWork {
 		w.checked, w.Paused = w.work, w.work > pauseWork+resumeWork || ctx.Err() != nil
 	}
-	return w.Paused
+	return w.Paused || w.Visits >= w.MostVisits
 }
 
 // step replaces the frontier with the next one, unless it has too many products.

@@ -35,7 +35,8 @@ func (g *gpu) Advance(c *backend.Call, l backend.Loop) (done backend.Advanced, e
 		r.Indices.Device, addr(r.Values), box.address(), counters, lists.Device, addr(offers), stamps.Device,
 		addr(state.Values), addr(state.Present), addr(levels.Values), addr(levels.Present), uint64(l.Level),
 		l.A.Offsets.Device, l.A.Indices.Device, uint64(n), uint64(longest), uint64(s.TeamBits),
-		l.Frontier.Indices.Device, addr(l.Frontier.Values), uint64(l.Frontier.N), uint64(min(l.MostSteps, launch.PauseSteps)), uint64(s.Take))
+		l.Frontier.Indices.Device, addr(l.Frontier.Values), uint64(l.Frontier.N),
+		uint64(min(l.MostSteps, launch.PauseSteps)), uint64(min(l.MostVisits, launch.PauseVisits)), uint64(s.Take))
 	if o.err != nil && g.unusable.Load() == nil { // a launch that fails has written nothing
 		return done, o.err
 	}

@@ -32,6 +32,8 @@ type PropagateOptions[T any] struct {
 	BestFirst bool
 	// MaxSteps, if positive, ends the loop after so many steps.
 	MaxSteps int
+	// MaxVisits, if positive, ends the loop after the step in which about so many vertices in all have sent their values.
+	MaxVisits int
 	// Progress, if set, is called between steps, some milliseconds apart at most while they are small. It is
 	// told how many times a vertex has sent its value so far.
 	Progress func(visits int)
@@ -44,7 +46,7 @@ type PropagateOptions[T any] struct {
 //	state    = Update(state, offers), or the offer where the state has no entry
 //	frontier = the entries of the state that have changed
 //
-// If state is nil, the offers are the next frontier. After MaxSteps, another call goes on from the frontier that is left.
+// If state is nil, the offers are the next frontier. After MaxSteps or MaxVisits, another call goes on from the frontier that is left.
 // a is read once, and must not change meanwhile.
 //
 // It gives what that loop of statements gives, but small steps cost far less: a GPU runs thousands in one launch, and
@@ -92,6 +94,8 @@ func (p *propagation[T, E]) check() error {
 		return expr.Errorf(ErrArgument, "the frontier is nil")
 	case p.MaxSteps < 0:
 		return expr.Errorf(ErrArgument, "MaxSteps is %d", p.MaxSteps)
+	case p.MaxVisits < 0:
+		return expr.Errorf(ErrArgument, "MaxVisits is %d", p.MaxVisits)
 	case p.BestFirst && (p.Update != nil || p.Levels != nil || p.MaxSteps > 0):
 		return expr.Errorf(ErrArgument, "BestFirst excludes Update, Levels and MaxSteps")
 	case p.Update != nil && p.state == nil:
@@ -131,6 +135,9 @@ func (p *propagation[T, E]) run() {
 		if p.Levels != nil && settled+p.loop.Visits+size == p.frontier.Len() {
 			p.frontier.Clear()
 			p.record(backend.Advanced{Steps: 1, Visits: size})
+			return
+		}
+		if p.loop.MostVisits = cmp.Or(p.MaxVisits, math.MaxInt) - p.loop.Visits; p.loop.MostVisits <= 0 {
 			return
 		}
 		p.loop.MostSteps, p.loop.Level = mostSteps-p.loop.Steps, int(p.Level)+p.loop.Steps

@@ -40,8 +40,8 @@ type Graph[T sr.Scalar] struct {
 
 // Labels maps between vertex indices and the names that a file uses. Indices
 // follow the labels' order: integers of any size by value, then other names by
-// their bytes. It never changes, so goroutines may share it. Only [Load], [BuildGraph]
-// and [Contents.RowLabels] make one.
+// their bytes. It never changes, so goroutines may share it. Only [Load], [BuildGraph],
+// [Graph.Subgraph] and [Contents.RowLabels] make one.
 type Labels struct{ set *label.Set }
 
 // Len returns the number of vertices.

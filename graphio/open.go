@@ -51,7 +51,7 @@ type Contents struct {
 func (c *Contents) RowLabels() *Labels { return &Labels{c.labels} }
 
 // Open reads a file. If there is none of that name, the name may be that of a
-// generated graph: kron:SCALE, urand:SCALE or grid:SIDE, with an optional :SEED.
+// generated graph: kron:SCALE, urand:SCALE, planted:SCALE or grid:SIDE, with an optional :SEED.
 // Those are undirected, have neither loops nor repeats, are labelled from 0,
 // have weights from 1 to 255, and depend on nothing but their name.
 func Open(ctx context.Context, name string, opts Options) (*Contents, error) {

@@ -146,7 +146,7 @@ func (o *ours) reset() error {
 	return errors.Join(o.c.Set(gb.Apply(sr.Abs, o.old)), o.library.Wait())
 }
 
-func (o *ours) run() error { return errors.Join(o.operation.ours(o), o.library.Wait()) }
+func (o *ours) run() error { return errors.Join(o.ours(o), o.library.Wait()) }
 
 func (o *ours) outcome() (t tuples, total float64, err error) {
 	if v, ok := o.c.(*vector); ok {

@@ -164,7 +164,7 @@ func (t *theirs) reset() error {
 
 // run waits for a matrix, since ours are always complete and sorted. It leaves a product's vector unsorted, as we may.
 func (t *theirs) run() error {
-	if t.operation.theirs(t); !t.unsorted {
+	if t.theirs(t); !t.unsorted {
 		t.fail(t.c.Wait())
 	}
 	return t.err

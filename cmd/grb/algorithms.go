@@ -21,6 +21,7 @@ const (
 	twoPasses      = 0.6
 	severalPasses  = 1
 	intersections  = 2
+	manyPasses     = 10
 	searchesOfEach = 100 // a search from every vertex
 )
 
@@ -29,16 +30,23 @@ func algorithmCommands(a *app) []*cobra.Command {
 	return []*cobra.Command{
 		a.betweennessCommand(),
 		a.bfsCommand(),
+		a.closenessCommand(),
+		a.communitiesCommand(),
 		a.componentsCommand(),
 		a.degreeCommand(),
+		a.eigenvectorCommand(),
+		a.hitsCommand(),
+		a.katzCommand(),
 		a.kcoreCommand(),
 		a.ktrussCommand(),
 		a.labelpropCommand(),
 		a.lccCommand(),
 		a.msfCommand(),
 		a.pageRankCommand(),
+		a.similarityCommand(),
 		a.ssspCommand(),
 		a.trianglesCommand(),
+		a.walksCommand(),
 	}
 }
 
@@ -77,6 +85,14 @@ func withGraph[W algo.Weight](workPerEntry float64, body func(graphRun[W]) error
 		}
 		return err
 	}
+}
+
+// withWeightsIf is withGraph for a command that needs the weights only if asked.
+func withWeightsIf(weighted bool, workPerEntry float64, with func(graphRun[float64]) error, without func(graphRun[bool]) error) func(*run) error {
+	if weighted {
+		return withGraph(workPerEntry, with)
+	}
+	return withGraph(workPerEntry, without)
 }
 
 func (r graphRun[W]) options() algo.Options { return algo.Options{Progress: r.progress} }
@@ -128,6 +144,11 @@ func writeEdges[T sr.Number, W algo.Weight](r graphRun[W], name string, result *
 	if err != nil {
 		return err
 	}
+	return writeMatrix(r.run, name, result, lowestFirst)
+}
+
+// writeMatrix writes a row for each pair of vertices that has a value.
+func writeMatrix[T sr.Number](r *run, name string, result *gb.Matrix[T], lowestFirst bool) error {
 	sources, targets, values, err := result.Tuples()
 	if err != nil {
 		return err

@@ -41,7 +41,17 @@ func TestAlgorithmCommands(t *testing.T) {
 		"betweenness --samples 99 --top 1":                  "vertex score|c 3",
 		"ktruss --k 3":                                      "source target support|a b 1|a c 1|b c 1",
 		"msf":                                               "source target weight|a b 1|b c 2|c d 0.5|y z 3",
-		"msf --top 1":                                       "source target weight|c d 0.5",
+		"bfs --source a --source y --depth 1":               "vertex level|a 0|b 1|y 0|z 1",
+		"sssp --source d --reverse --within 2.5":            "vertex distance|b 2.5|c 0.5|d 0",
+		"communities --resolution 0.1":                      "vertex community|a a|b a|c a|d a|y y|z y",
+		"similarity":                                        "source target score|a b 0.3333333333333333|a c 0.25|b c 0.25|c d 0|y z 0",
+		"similarity --metric common --suggest 1":            "source target score|a d 1|b d 1|d a 1",
+		"closeness":                                         "vertex score|a 0.5|b 0.6|c 0.75|d 0|y 1|z 0",
+		"closeness --harmonic --weighted --top 1":           "vertex score|c 2.45",
+		"katz --alpha 0 --top 1":                            "vertex score|a 1",
+		"betweenness --weighted --undirected --top 2":       "vertex score|b 2|c 2",
+		"walks --length 2 --source a --source y --weighted": "walk step vertex|0 0 a|0 1 b|0 2 c|1 0 y|1 1 z",
+		"msf --top 1": "source target weight|c d 0.5",
 		"pagerank --seeds z --top 1 --damping 0.5 --weighted --iterations 200": "vertex score|z 1",
 	} {
 		got := onKite(t, line+" --check")
@@ -56,6 +66,9 @@ func TestAlgorithmChecksOnGeneratedAndEmptyGraphs(t *testing.T) {
 	for _, line := range []string{
 		"pagerank", "pagerank --weighted --tol 1e-12", "pagerank --iterations 3", "components --strong", "triangles", "kcore",
 		"lcc", "labelprop", "betweenness --samples 5 --seed 3", "ktruss --k 5", "msf",
+		"communities --weighted", "communities --method louvain", "similarity --metric adamic-adar", "similarity --suggest 3",
+		"closeness --samples 5", "betweenness --weighted --samples 5", "katz --alpha 0.001", "eigenvector", "hits --weighted",
+		"walks --length 4 --walks 2", "walks --length 4 --weighted",
 	} {
 		for _, graph := range []string{"kron:8", "grid:9", empty} {
 			got := grb(t, "", append(strings.Fields(line), graph, "--check")...)
@@ -111,8 +124,8 @@ func requireCheckFails(t *testing.T, args ...string) {
 }
 
 func TestCheckCatchesOneWrongLevel(t *testing.T) {
-	replace(t, &breadthFirst, func(ctx context.Context, g *algo.Graph[bool], source int, opts algo.BFSOptions) (algo.Search, error) {
-		search, err := algo.BFS(ctx, g, source, opts)
+	replace(t, &breadthFirst, func(ctx context.Context, g *algo.Graph[bool], source []int, opts algo.SearchOptions) (algo.Search, error) {
+		search, err := algo.BFSFrom(ctx, g, source, opts)
 		require.NoError(t, err)
 		level, _ := search.Levels.At(50)
 		return search, search.Levels.SetAt(50, level+1)

@@ -22,10 +22,7 @@ func (a *app) pageRankCommand() *cobra.Command {
 	var opts rankOptions
 	var seeds []string
 	cmd := a.graphCommand("pagerank", "PageRank scores, which sum to 1", func(r *run) error {
-		if opts.Weighted {
-			return withGraph(severalPasses, ranker(algo.PageRank[float64, float64], opts, seeds))(r)
-		}
-		return withGraph(severalPasses, ranker(plainPageRank, opts, seeds))(r)
+		return withWeightsIf(opts.Weighted, severalPasses, ranker(algo.PageRank[float64, float64], opts, seeds), ranker(plainPageRank, opts, seeds))(r)
 	})
 	flags := cmd.Flags()
 	flags.Float64Var(&opts.Damping, "damping", algo.DefaultDamping, "the `CHANCE` of following an edge and not jumping")
@@ -91,30 +88,65 @@ func (r *run) teleport(seeds []string) (*gb.Vector[float64], error) {
 	return teleport, nil
 }
 
-func (a *app) betweennessCommand() *cobra.Command {
-	var samples int
-	var seed uint64
-	body := func(r graphRun[bool]) error {
-		var sources []int
-		if samples > 0 {
-			sources = r.graph.Sample(samples, seed)
+// sampling is the flags of a measure that takes a search from each vertex, or from a sample.
+type sampling struct {
+	samples  int
+	seed     uint64
+	weighted bool
+}
+
+func (a *app) samplingCommand(name, short string, s *sampling, weighted func(graphRun[float64]) error, plain func(graphRun[bool]) error) *cobra.Command {
+	cmd := a.graphCommand(name, short, func(r *run) error {
+		work := float64(searchesOfEach)
+		if s.samples > 0 {
+			work = min(onePass*float64(s.samples), work)
 		}
-		scores, err := algo.Betweenness(r.ctx, r.graph, algo.BetweennessOptions{Sources: sources, Progress: r.progress})
+		return withWeightsIf(s.weighted, work, weighted, plain)(r)
+	})
+	cmd.Flags().IntVar(&s.samples, "samples", 0, "estimate from `K` random vertices (default: exact, from every vertex)")
+	cmd.Flags().Uint64Var(&s.seed, "seed", 1, "the `NUMBER` that picks the sample")
+	cmd.Flags().BoolVar(&s.weighted, "weighted", false, "take the weights as lengths, which must be positive")
+	cmd.PreRunE = func(*cobra.Command, []string) error { return requireAtLeast(cmd, "samples", s.samples, 1) }
+	return cmd
+}
+
+func (a *app) betweennessCommand() *cobra.Command {
+	var s sampling
+	return a.samplingCommand("betweenness", "Betweenness centrality, not normalised", &s, betweenness[float64](&s), betweenness[bool](&s))
+}
+
+func betweenness[W algo.Weight](s *sampling) func(graphRun[W]) error {
+	return func(r graphRun[W]) error {
+		sources, compute, test := r.graph.Sample(s.samples, s.seed), algo.Betweenness[W], (*verify.Graph).Betweenness
+		if s.weighted {
+			compute, test = algo.WeightedBetweenness[W], (*verify.Graph).WeightedBetweenness
+		}
+		scores, err := compute(r.ctx, r.graph, algo.BetweennessOptions{Sources: sources, Progress: r.progress})
+		if err != nil {
+			return err
+		}
+		return writeVertices(r, "score", scores, func(host *verify.Graph, scores []float64) (string, error) { return test(host, sources, scores) })
+	}
+}
+
+func (a *app) closenessCommand() *cobra.Command {
+	var s sampling
+	var harmonic bool
+	cmd := a.samplingCommand("closeness", "The vertices that each reaches, over the sum of their distances", &s,
+		closeness[float64](&s, &harmonic), closeness[bool](&s, &harmonic))
+	cmd.Flags().BoolVar(&harmonic, "harmonic", false, "write the sum of 1 / distance instead")
+	return cmd
+}
+
+func closeness[W algo.Weight](s *sampling, harmonic *bool) func(graphRun[W]) error {
+	return func(r graphRun[W]) error {
+		opts := algo.ClosenessOptions{Harmonic: *harmonic, Weighted: s.weighted, Targets: r.graph.Sample(s.samples, s.seed), Progress: r.progress}
+		scores, err := algo.Closeness(r.ctx, r.graph, opts)
 		if err != nil {
 			return err
 		}
 		return writeVertices(r, "score", scores, func(host *verify.Graph, scores []float64) (string, error) {
-			return host.Betweenness(sources, scores)
+			return host.Closeness(opts.Harmonic, opts.Weighted, opts.Targets, scores)
 		})
 	}
-	cmd := a.graphCommand("betweenness", "Betweenness centrality, unweighted and not normalised", func(r *run) error {
-		if samples > 0 {
-			return withGraph(min(onePass*float64(samples), searchesOfEach), body)(r)
-		}
-		return withGraph(searchesOfEach, body)(r)
-	})
-	cmd.Flags().IntVar(&samples, "samples", 0, "estimate from `K` random sources (default: exact, from every vertex)")
-	cmd.Flags().Uint64Var(&seed, "seed", 1, "the `NUMBER` that picks the sample")
-	cmd.PreRunE = func(*cobra.Command, []string) error { return requireAtLeast(cmd, "samples", samples, 1) }
-	return cmd
 }

@@ -42,7 +42,7 @@ func completeOperands(count, inputs int) cobra.CompletionFunc {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
 		if files, _ := filepath.Glob(prefix + "*"); len(given) < inputs && prefix != "" && len(files) == 0 {
-			for _, generator := range []string{"kron:", "urand:", "grid:"} {
+			for _, generator := range []string{"kron:", "urand:", "planted:", "grid:"} {
 				if strings.HasPrefix(generator, prefix) {
 					return []cobra.Completion{generator}, cobra.ShellCompDirectiveNoSpace | cobra.ShellCompDirectiveNoFileComp
 				}

@@ -10,33 +10,44 @@ import (
 func (a *app) convertCommand() *cobra.Command {
 	var opts graphio.WriteOptions
 	cmd, s := a.graphFileCommand("convert IN OUT", "Write a graph or matrix in another format", func(r *run) error {
-		name := r.args[1]
-		opts.Threads, opts.Warn, opts.NoApostrophe = r.read.Threads, r.warn, r.noApostrophe
-		if err := r.checkConversion(name, opts); err != nil {
-			return err
-		}
-		n, err := r.loadNative()
-		if err != nil {
-			return err
-		}
-		if name == "-" && !n.isGraph {
-			return usagef("only a square matrix can go to standard output; name a file")
-		}
-		r.enter("write")
-		if name != "-" || opts.Vertices != "" {
-			r.replacing.Lock()
-			defer r.replacing.Unlock()
-		}
-		return n.save(name, opts)
+		return r.convert(r.args[1], opts, func(n *native) (*native, error) { return n, nil })
 	})
 	cmd.Long = cmd.Short + `.
 
 OUT ends in .mtx, .txt, .el, .e, .csv, .tsv or .grb, and may add .gz, .zst or .bz2.
 It is replaced only when complete, and cannot be IN. With --to it may have any name, or be - for standard output.`
+	addWriteFlags(cmd, s, &opts)
+	return cmd
+}
+
+func addWriteFlags(cmd *cobra.Command, s *settings, opts *graphio.WriteOptions) {
 	cmd.Flags().StringVar((*string)(&opts.Format), "to", "", "output `FORMAT`: mtx, edges, csv, tsv or grb")
 	cmd.Flags().StringVar(&opts.Vertices, "write-vertices", "", "also list the labels in `FILE`, one a line, in order")
 	s.addApostropheFlag(cmd.Flags())
-	return cmd
+}
+
+// convert loads the input, and writes what change makes of it.
+func (r *run) convert(name string, opts graphio.WriteOptions, change func(*native) (*native, error)) error {
+	opts.Threads, opts.Warn, opts.NoApostrophe = r.read.Threads, r.warn, r.noApostrophe
+	if err := r.checkConversion(name, opts); err != nil {
+		return err
+	}
+	n, err := r.loadNative()
+	if err == nil {
+		n, err = change(n)
+	}
+	if err != nil {
+		return err
+	}
+	if name == "-" && !n.isGraph {
+		return usagef("only a square matrix can go to standard output; name a file")
+	}
+	r.enter("write")
+	if name != "-" || opts.Vertices != "" {
+		r.replacing.Lock()
+		defer r.replacing.Unlock()
+	}
+	return n.save(name, opts)
 }
 
 // checkConversion refuses an output whose extension promises another format, or that would overwrite an input.

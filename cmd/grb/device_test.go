@@ -42,7 +42,7 @@ func slowSearch(t *testing.T, open func() (*cuda.Device, error)) result {
 	noteRunOnGPU("bfs")
 	asked, calls, search := make(chan struct{}), 0, breadthFirst
 	defer func() { breadthFirst = search }()
-	breadthFirst = func(ctx context.Context, g *algo.Graph[bool], source int, opts algo.BFSOptions) (algo.Search, error) {
+	breadthFirst = func(ctx context.Context, g *algo.Graph[bool], source []int, opts algo.SearchOptions) (algo.Search, error) {
 		if calls++; calls == 1 {
 			<-asked
 			select {

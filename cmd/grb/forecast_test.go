@@ -31,7 +31,8 @@ var jobs = map[string]string{
 	"pagerank": "--tol 0.01", "pagerank --weighted": "--tol 0.01", "components": "", "components --strong": "",
 	"triangles": "", "triangles --total": "", "lcc": "", "kcore": "", "ktruss": "--k 4", "labelprop": "--iterations 2",
 	"betweenness": "--samples 2", "msf": "",
-	"degree": "",
+	"degree": "", "betweenness --weighted": "--samples 2", "closeness": "--samples 4", "communities": "", "eigenvector": "--tol 0.01",
+	"hits": "--tol 0.01", "katz": "--alpha 0.001 --tol 0.01", "similarity": "", "walks": "--length 2",
 }
 
 // programLog notes the programs that pass through a compiler.

@@ -101,7 +101,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Short: "Graph algorithms on an NVIDIA GPU or on every CPU core",
 		Long: `Graph algorithms on an NVIDIA GPU or on every CPU core.
 
-GRAPH is a file, - for standard input, or a generated graph: kron:SCALE, urand:SCALE or grid:SIDE.
+GRAPH is a file, - for standard input, or a generated graph: kron:SCALE, urand:SCALE, planted:SCALE or grid:SIDE.
 Files may be Matrix Market, edge lists, CSV, TSV, DIMACS, METIS or .grb, and may be compressed.`,
 		Example: "  grb pagerank kron:16 --top 10\n  grb bfs roads.gr.gz --source 1 -o levels.csv",
 		Version: version(), SilenceErrors: true, SilenceUsage: true,
@@ -113,7 +113,7 @@ Files may be Matrix Market, edge lists, CSV, TSV, DIMACS, METIS or .grb, and may
 	root.SetErr(a.stderr)
 	root.SetVersionTemplate("grb {{.Version}}\n")
 	root.AddCommand(algorithmCommands(a)...)
-	root.AddCommand(a.nearestCommand(), a.statsCommand(), a.convertCommand(), a.spyCommand(), a.infoCommand())
+	root.AddCommand(a.nearestCommand(), a.statsCommand(), a.convertCommand(), a.subgraphCommand(), a.spyCommand(), a.infoCommand())
 	for _, cmd := range root.Commands() {
 		completeFlags(cmd)
 	}

@@ -17,6 +17,8 @@ type native struct {
 	isGraph, weighted bool
 	// save writes to the named file, or to standard output for "-".
 	save func(name string, opts graphio.WriteOptions) error
+	// induced returns a subgraph, if this is a graph.
+	induced func(choice) (*native, error)
 }
 
 // loadNative keeps to the CPU unless told otherwise, since its callers want the entries on the host.
@@ -41,20 +43,11 @@ var nativeBuilders = map[reflect.Kind]func(*run, *graphio.Contents) (*native, er
 }
 
 func buildAs[T sr.Scalar](r *run, contents *graphio.Contents) (*native, error) {
-	n := &native{isGraph: !contents.Vector && contents.Rows == contents.Cols}
+	n := &native{weighted: contents.Weighted}
 	var err error
 	switch {
-	case n.isGraph:
-		var g *graphio.Graph[T]
-		if g, err = graphio.BuildGraph[T](r.ctx, r.engine, contents); err == nil {
-			n.object = engine.ObjectOf(g.Matrix)
-		}
-		n.save = func(name string, opts graphio.WriteOptions) error {
-			if name == "-" {
-				return graphio.Write(r.ctx, r.stdout, g, opts)
-			}
-			return graphio.Save(r.ctx, name, g, opts)
-		}
+	case !contents.Vector && contents.Rows == contents.Cols:
+		return nativeGraph(r, func() (*graphio.Graph[T], error) { return graphio.BuildGraph[T](r.ctx, r.engine, contents) })
 	case contents.Vector:
 		var v *gb.Vector[T]
 		v, err = graphio.BuildVector[T](r.ctx, r.engine, contents)
@@ -64,8 +57,26 @@ func buildAs[T sr.Scalar](r *run, contents *graphio.Contents) (*native, error) {
 		m, err = graphio.BuildMatrix[T](r.ctx, r.engine, contents)
 		n.object, n.save = engine.ObjectOf(m), func(name string, opts graphio.WriteOptions) error { return graphio.SaveMatrix(r.ctx, name, m, opts) }
 	}
-	n.weighted = contents.Weighted
 	return n, err
+}
+
+func nativeGraph[T sr.Scalar](r *run, build func() (*graphio.Graph[T], error)) (*native, error) {
+	g, err := build()
+	if err != nil {
+		return nil, err
+	}
+	return &native{
+		object: engine.ObjectOf(g.Matrix), isGraph: true, weighted: g.Weighted,
+		save: func(name string, opts graphio.WriteOptions) error {
+			if name == "-" {
+				return graphio.Write(r.ctx, r.stdout, g, opts)
+			}
+			return graphio.Save(r.ctx, name, g, opts)
+		},
+		induced: func(c choice) (*native, error) {
+			return nativeGraph(r, func() (*graphio.Graph[T], error) { return induce(r, g, c) })
+		},
+	}, nil
 }
 
 // loadImage returns the entries of any matrix on the host.

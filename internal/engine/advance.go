@@ -52,12 +52,17 @@ func (s *scope) loopOf(st *expr.Statement, frontier *store.Array) (loop backend.
 	if n > store.MaxDim || frontier.N > backend.MostFrontier && !history.Paused || f.withoutOuterIndex() != f {
 		return loop, false
 	}
+	work := history.Visits + (history.Steps+1)*s.stepCost()
 	for _, t := range [...]*expr.Term{st.Outputs[0], st.Outputs[1], st.Source} {
-		if t != nil && objectOf(t).borrowed {
+		if t == nil {
+			continue
+		}
+		slots, _ := objectOf(t).footprint() // the work of earlier calls
+		if work += slots; objectOf(t).borrowed {
 			return loop, false
 		}
 	}
-	if history.Visits+(history.Steps+1)*s.stepCost() < n/bitmapsPerVisit {
+	if work < n/bitmapsPerVisit {
 		return loop, false
 	}
 	x := s.operand(st.Other)

@@ -46,12 +46,18 @@ func (s *scope) lowerElementWise(t *expr.Term, r request) *node {
 	return s.filter(s.cast(axisOf(t), t.Type), s.exists(x))
 }
 
-// worthRows reports whether x is a sparse matrix that is worth cutting down to so many rows.
+// worthRows reports whether x is a sparse matrix, or a function of one, that is worth cutting down to so many rows.
 func (s *scope) worthRows(x *node, sh expr.Shape, rows int) bool {
+	for x.Kind == backend.Apply && len(x.Args) == 1 {
+		x = x.args[0]
+	}
 	return sh.Rank == expr.MatrixRank && x.Kind == backend.Leaf && !x.Array.Dense() && rows < s.fewOf(x.Array.Rows)
 }
 
 func (s *scope) inRows(x *node, sh expr.Shape, ids []int) *node {
+	if x.Kind == backend.Apply {
+		return s.apply(x.Op, s.inRows(x.args[0], sh, ids))
+	}
 	return s.leaf(s.onlyRows(x.Array, sh, ids), x.Type)
 }
 

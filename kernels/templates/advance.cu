@@ -9,7 +9,7 @@
 // that comes later leaves. So the loop cannot deadlock, however few blocks a shared or small card runs at once.
 //
 // Definitions: those of vector_product.cuh; the operators Update, Same and Keep; the operand Bound; the flags hasState,
-// hasLevels, bestFirst, claims and filters; locks, loopThreads, longRow, mostFanout, mostFrontier and pauseVisits.
+// hasLevels, bestFirst, claims and filters; locks, loopThreads, longRow, mostFanout and mostFrontier.
 #include "vector_product.cuh"
 #include "atomic.cuh"
 #include "grid.cuh"
@@ -141,8 +141,8 @@ template <class V> INLINE typename V::T asFactor(T x) {
 // A best-first round takes about take vertices. newValues is null if only the pattern is computed.
 KERNEL(loopThreads) advance(u32* newVertices, T* newValues, u64* mailbox, Counters* counters, u32* lists, T* offers, u32* stamps, T* state,
                             bool* statePresent, int* levels, bool* levelPresent, i64 level, const i64* offsets, const u32* columns, i64 n,
-                            i64 longest, i64 teamBits, const u32* firstVertices, const T* firstValues, i64 firstSize, i64 mostSteps, i64 take,
-                            OPERAND_PARAMETERS) {
+                            i64 longest, i64 teamBits, const u32* firstVertices, const T* firstValues, i64 firstSize, i64 mostSteps,
+                            i64 mostVisits, i64 take, OPERAND_PARAMETERS) {
   BIND_OPERANDS;
   __shared__ Staged staged;
   if (threadIdx.x == 0) staged.count = 0, staged.fanout = 0;
@@ -178,7 +178,7 @@ KERNEL(loopThreads) advance(u32* newVertices, T* newValues, u64* mailbox, Counte
     const i64 taken = bestFirst ? lesser(i64(size), take) : size;
     const bool large = (size > mostFrontier && (!bestFirst || size > 2 * (listed + firstSize))) ||
                        (round.offsets ? (tally >> fanoutShift) * fanoutUnit : taken * longest) > mostFanout;
-    paused = !large && (step == mostSteps || listed > pauseVisits);
+    paused = !large && (step == mostSteps || listed >= mostVisits);
     // The last round updates its vertices, and hands them back.
     const bool last = size == 0 || large || paused;
     listed += taken;

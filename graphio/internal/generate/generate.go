@@ -26,7 +26,7 @@ type Spec struct {
 	Seed   uint64
 }
 
-var largest = map[string]int{"kron": maxScale, "urand": maxScale, "grid": maxSide}
+var largest = map[string]int{"kron": maxScale, "urand": maxScale, "planted": maxScale, "grid": maxSide}
 
 // Names reports whether text starts like a generator's name, valid or not.
 func Names(text string) bool {
@@ -37,7 +37,7 @@ func Names(text string) bool {
 // Parse reads FAMILY:SIZE or FAMILY:SIZE:SEED.
 func Parse(text string) (Spec, error) {
 	if !Names(text) {
-		return Spec{}, fmt.Errorf("%s: a generated graph is kron:SCALE, urand:SCALE or grid:SIDE", text)
+		return Spec{}, fmt.Errorf("%s: a generated graph is kron:SCALE, urand:SCALE, planted:SCALE or grid:SIDE", text)
 	}
 	parts := strings.SplitN(text, ":", 3)
 	spec := Spec{Family: parts[0]}
@@ -76,8 +76,11 @@ func (s Spec) Edges(pool parallel.Pool) (rows, cols []uint32, err error) {
 		return rows, cols, pool.Each(s.Size, func(y int) { gridRow(rows, cols, s.Size, y) })
 	}
 	draw := s.uniform
-	if s.Family == "kron" {
+	switch s.Family {
+	case "kron":
 		draw = newKronecker(s).draw
+	case "planted":
+		draw = s.planted()
 	}
 	return rows, cols, pool.Blocks(len(rows), func(lo, hi int) {
 		random := stream(s.key(edgeKey) + parallel.Mix(uint64(lo)))
@@ -126,6 +129,18 @@ func (s *stream) next() uint64 {
 func (s Spec) uniform(random *stream) (u, v uint32) {
 	bits, mask := random.next(), uint32(1)<<s.Size-1
 	return uint32(bits) & mask, uint32(bits>>32) & mask
+}
+
+// planted draws three edges in four within a block of 256 vertices, and the others anywhere. Ids are then shuffled.
+func (s Spec) planted() func(*stream) (u, v uint32) {
+	const block, outside = 256, 4
+	ids := newShuffle(s)
+	return func(random *stream) (u, v uint32) {
+		if u, v = s.uniform(random); random.next()%outside != 0 {
+			v = u&^(block-1) | v%block
+		}
+		return ids.permute(u), ids.permute(v)
+	}
 }
 
 // gridRow writes the edges from row y of the grid upward and leftward, in sorted order.

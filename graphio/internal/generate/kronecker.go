@@ -22,17 +22,12 @@ type aliasCell struct {
 }
 
 type kronecker struct {
-	table   [cells]aliasCell
-	scale   int
-	shuffle [3]uint64
+	table [cells]aliasCell
+	shuffle
 }
 
 func newKronecker(s Spec) *kronecker {
-	k := &kronecker{scale: s.Size}
-	random := stream(s.key(shuffleKey))
-	for round := range k.shuffle {
-		k.shuffle[round] = random.next() | 1
-	}
+	k := &kronecker{shuffle: newShuffle(s)}
 	var share [cells]float64 // a cell's chance, over the mean chance
 	var underfull, overfull []int
 	for c := range share {
@@ -75,15 +70,4 @@ func (k *kronecker) draw(random *stream) (u, v uint32) {
 func (k *kronecker) pick(bits uint32) *[2]uint16 {
 	cell := &k.table[bits%cells]
 	return &cell.ends[(cell.keep-1-bits>>cellBits)>>31]
-}
-
-// permute shuffles the low scale bits of id without a table, whose every look-up
-// would miss the cache. Each step is one to one on that many bits.
-func (k *kronecker) permute(id uint32) uint32 {
-	mask, half := uint32(1)<<(k.scale&31)-1, (k.scale+1)/2&31
-	for _, key := range &k.shuffle {
-		id = (id*uint32(key) + uint32(key>>32)) & mask
-		id ^= id >> half
-	}
-	return id
 }

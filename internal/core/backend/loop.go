@@ -30,8 +30,8 @@ type LoopRules struct {
 	// BestFirst lets vertices wait in the frontier while better ones go ahead. The monoid is then the built-in minimum or maximum
 	// and also the Update, there are no Levels, and the frontier's values are those of the State.
 	BestFirst bool
-	// MostSteps is positive.
-	MostSteps int
+	// MostSteps and MostVisits are positive. The last step may pass MostVisits.
+	MostSteps, MostVisits int
 }
 
 // Claims reports whether the first offer to reach a vertex settles it, and becomes its state.

@@ -33,6 +33,23 @@ func OfNumbers(numbers []int64) *Set {
 	return &Set{Len: n, Numbers: numbers}
 }
 
+// Subset returns the labels at some ascending, distinct positions.
+func (s *Set) Subset(positions []int) *Set {
+	var names []string
+	var numbers []int64
+	for _, v := range positions {
+		name := s.Name(v)
+		if number, ok := canonicalInteger(name); ok {
+			numbers = append(numbers, number)
+		}
+		names = append(names, name)
+	}
+	if len(numbers) == len(names) {
+		return OfNumbers(numbers)
+	}
+	return &Set{Len: len(names), Names: names}
+}
+
 // Number returns label v of a set without Names.
 func (s *Set) Number(v int) int64 {
 	if s.Numbers != nil {

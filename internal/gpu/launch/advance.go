@@ -18,8 +18,8 @@ const (
 	mostLoopFanout, longLoopRow = 1 << 19, 512
 	// The list of a best-first step also holds the vertices that wait, and should take the teams one round.
 	teamsPerTaken = 3
-	// A launch pauses after PauseSteps steps or pauseVisits visits, which take some milliseconds.
-	PauseSteps, pauseVisits = 2048, 1 << 24
+	// A launch pauses after PauseSteps steps or PauseVisits visits, which take some milliseconds.
+	PauseSteps, PauseVisits = 2048, 1 << 24
 	// LoopCounterWords is the 64-bit words of the struct Counters, with room to align it to LoopCounterAlign bytes.
 	LoopCounterWords, LoopCounterAlign = 9*LoopCounterAlign/8 + pushLocks/2, 128
 )
@@ -74,7 +74,6 @@ var advanceTemplate = newTemplate("advance.cu", func(d *definitions, k advanceKe
 	d.constant("longRow", longLoopRow)
 	d.constant("mostFanout", mostLoopFanout)
 	d.constant("mostFrontier", backend.MostFrontier)
-	d.constant("pauseVisits", pauseVisits)
 	d.operandParameters()
 })
 

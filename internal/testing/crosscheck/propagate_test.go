@@ -236,6 +236,27 @@ func TestPropagate(t *testing.T) {
 	})
 }
 
+func TestPropagateGoesOnAfterMaxVisits(t *testing.T) {
+	onEveryBackend(t, func(t *testing.T, b *backend) {
+		const n, most = 400, 50
+		vertex := func(v int) int { return v }
+		path, err := gb.BuildPattern(b.Engine, n, n, tabulate(n-1, vertex), tabulate(n, vertex)[1:], 1)
+		require.NoError(t, err)
+		for _, bestFirst := range []bool{false, true} {
+			state, frontier := vectorFrom(t, b, n, map[int]int{0: 0}), vectorFrom(t, b, n, map[int]int{0: 0})
+			for frontier.NVals() > 0 {
+				before := state.NVals()
+				_, err = gb.Propagate(t.Context(), state, frontier, sr.MinPlus, path, gb.PropagateOptions[int]{BestFirst: bestFirst, MaxVisits: most})
+				require.NoError(t, err)
+				require.InDelta(t, min(before+most, n), state.NVals(), 2)
+			}
+			_, distances, err := state.Tuples()
+			require.NoError(t, err)
+			assert.Equal(t, tabulate(n, vertex), distances)
+		}
+	})
+}
+
 // Without a state or levels, a value goes round a ring for ever.
 func TestPropagateHeedsCancellation(t *testing.T) {
 	onEveryBackend(t, func(t *testing.T, b *backend) {
@@ -279,6 +300,7 @@ func TestPropagateNamesBadArguments(t *testing.T) {
 		"not square":           {state, v, gb.NewMatrix[int32](b.Engine, 3, 4), options{}},
 		"length 2":             {short, v, a, options{}},
 		"MaxSteps is -1":       {state, v, a, options{MaxSteps: -1}},
+		"MaxVisits is -1":      {state, v, a, options{MaxVisits: -1}},
 		"Update needs a state": {nil, v, a, options{Update: sr.Plus[int32]}},
 		"BestFirst excludes":   {state, v, a, options{BestFirst: true, MaxSteps: 1}},
 		"Minimum or Maximum":   {state, v, a, options{BestFirst: true}},

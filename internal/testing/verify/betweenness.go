@@ -3,6 +3,7 @@ package verify
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -16,17 +17,18 @@ const gonumBetweennessLimit = 1 << 23
 
 // Betweenness checks scores estimated from sources, or exact ones if there are none.
 func (g *Graph) Betweenness(sources []int, scores []float64) (string, error) {
-	n, method := g.Vertices(), "Brandes's method"
-	var want []float64
-	switch {
-	case len(sources) > 0:
-		want = g.brandes(sources)
-		floats.Scale(float64(n)/float64(len(sources)), want)
-	case g.suitsGonum() && n*(n+len(g.Targets)) <= gonumBetweennessLimit:
-		want, method = g.gonum().Betweenness(), "gonum's betweenness"
-	default:
-		want = g.brandes(identity(n))
+	if n := g.Vertices(); len(sources) == 0 && g.suitsGonum() && n*(n+len(g.Targets)) <= gonumBetweennessLimit {
+		return g.sameBetweenness(scores, g.gonum().Betweenness(), "gonum's betweenness")
 	}
+	return g.brandes(sources, scores, false)
+}
+
+// WeightedBetweenness is [Graph.Betweenness] with the weights as lengths.
+func (g *Graph) WeightedBetweenness(sources []int, scores []float64) (string, error) {
+	return g.brandes(sources, scores, true)
+}
+
+func (g *Graph) sameBetweenness(scores, want []float64, method string) (string, error) {
 	if g.Undirected {
 		floats.Scale(0.5, want)
 	}
@@ -52,43 +54,28 @@ func (a count) plus(b count) count {
 
 func (a count) over(b count) float64 { return math.Ldexp(a.fraction/b.fraction, a.exponent-b.exponent) }
 
-func (g *Graph) brandes(sources []int) []float64 {
-	var parts [][]float64
-	inParallel(len(sources), func() func(int) {
-		own := make([]float64, g.Vertices())
-		parts = append(parts, own)
-		return func(k int) { g.addDependencies(sources[k], own) }
-	})
-	total := make([]float64, g.Vertices())
-	for _, own := range parts {
-		floats.Add(total, own)
-	}
-	return total
+func (g *Graph) brandes(sources []int, scores []float64, weighted bool) (string, error) {
+	want, scale := g.sumOver(sources, g.Vertices(), func(source int, sums []float64) { g.addDependencies(source, weighted, sums) })
+	floats.Scale(scale, want)
+	return g.sameBetweenness(scores, want, "Brandes's method")
 }
 
-func (g *Graph) addDependencies(source int, scores []float64) {
-	n := g.Vertices()
-	rank, paths, dependency := make([]int32, n), make([]count, n), make([]float64, n)
-	rank[source], paths[source] = 1, count{1, 0} // rank is the level plus one, or 0 if unseen
-	order := []int{source}
-	for k := 0; k < len(order); k++ {
-		from := order[k]
-		for _, to := range g.Neighbours(from) {
-			if rank[to] == 0 {
-				rank[to], order = rank[from]+1, append(order, to)
-			}
-			if rank[to] == rank[from]+1 {
-				paths[to] = paths[to].plus(paths[from])
+func (g *Graph) addDependencies(source int, weighted bool, scores []float64) {
+	paths, dependency, length := make([]count, g.Vertices()), make([]float64, g.Vertices()), lengthOf(g.Graph, weighted)
+	distances, order := dijkstra(g.Graph, weighted, source)
+	successors := func(from int, visit func(to int)) {
+		for slot := g.Offsets[from]; slot < g.Offsets[from+1]; slot++ {
+			if to := g.Targets[slot]; distances[from]+length(slot) == distances[to] {
+				visit(to)
 			}
 		}
 	}
-	for k := len(order) - 1; k > 0; k-- {
-		from := order[k]
-		for _, to := range g.Neighbours(from) {
-			if rank[to] == rank[from]+1 {
-				dependency[from] += paths[from].over(paths[to]) * (1 + dependency[to])
-			}
-		}
+	paths[source] = count{1, 0}
+	for _, from := range order {
+		successors(from, func(to int) { paths[to] = paths[to].plus(paths[from]) })
+	}
+	for _, from := range slices.Backward(order[1:]) {
+		successors(from, func(to int) { dependency[from] += paths[from].over(paths[to]) * (1 + dependency[to]) })
 		scores[from] += dependency[from]
 	}
 }

@@ -1,0 +1,207 @@
+package algo
+
+// Communities by modularity. Vertices move to the neighbouring community that gains most (moves.go), the communities become
+// the vertices of a smaller graph, and so on until nothing merges. Leiden first divides each community into connected parts,
+// and makes those the vertices. Weights are integers, so that no sum depends on its order.
+
+import (
+	"cmp"
+	"context"
+
+	gb "github.com/warpblas/warpblas/graphblas"
+	sr "github.com/warpblas/warpblas/semiring"
+)
+
+// CommunityOptions are the options of [Leiden], [Louvain] and [Modularity].
+type CommunityOptions struct {
+	_ extensible
+	// Weighted uses the weights, which must not be negative. Those of a directed edge and its reverse are added.
+	Weighted bool
+	// Resolution is 1 unless set. A higher one gives smaller communities.
+	Resolution float64
+	// Seed decides the order of the moves. The same one gives the same result on one device.
+	Seed uint64
+	// Hierarchy asks for the finer partitions too.
+	Hierarchy bool
+	// Progress, which may be nil, counts the edges that have come to lie within merged vertices.
+	Progress Progress
+}
+
+// Communities is the result of [Leiden] and [Louvain].
+type Communities struct {
+	_ extensible
+	// Of names each vertex's community by its lowest vertex.
+	Of *gb.Vector[int]
+	// Modularity is that of the partition Of.
+	Modularity float64
+	// Hierarchy, if asked for, has the finer partitions that led to it, from the finest. Each divides the communities of the next.
+	Hierarchy []*gb.Vector[int]
+}
+
+// Leiden finds communities of high modularity in the simple graph, each of them connected (Traag, Waltman and van Eck, 2019).
+// An isolated vertex is a community of its own, and a graph without edges has modularity 0.
+func Leiden[W Weight](ctx context.Context, g *Graph[W], opts CommunityOptions) (Communities, error) {
+	return findCommunities(ctx, g, opts, true)
+}
+
+// Louvain is [Leiden] without its refinement (Blondel, Guillaume, Lambiotte and Lefebvre, 2008). It is quicker, reaches
+// a little less, and may leave a community in pieces.
+func Louvain[W Weight](ctx context.Context, g *Graph[W], opts CommunityOptions) (Communities, error) {
+	return findCommunities(ctx, g, opts, false)
+}
+
+// Modularity returns that of any partition of the simple graph, which gives each vertex a community from 0 to n-1.
+func Modularity[W Weight](ctx context.Context, g *Graph[W], partition *gb.Vector[int], opts CommunityOptions) (float64, error) {
+	r := g.start(ctx, opts.Progress)
+	defer r.end()
+	r.require(partition != nil && partition.Len() == r.n, "the partition must have the length %d", r.n)
+	valid := vectorOf(r, gb.Select(sr.ValueLess, gb.Select(sr.ValueGreaterEqual, partition, 0), r.n))
+	r.require(r.count(valid) == r.n, "the partition must give every vertex a community from 0 to %d", r.n-1)
+	modularity := firstLevel(r, g, opts).modularity(valid)
+	return modularity, r.err
+}
+
+// level is the graph, or one whose vertices are groups of its vertices.
+type level struct {
+	*run
+	size int
+	// edges is symmetric and has no loops. A vertex's volume is the total weight of its members' edges.
+	edges  *gb.Matrix[int]
+	volume *gb.Vector[int]
+	// Two volumes are expected to share their product times expected. That is the resolution over total, the sum of all volumes.
+	expected, total float64
+}
+
+// totalWeight is what weights are scaled to add up to. Sums of them are then exact in a float64 too.
+const totalWeight = 1 << 52
+
+func firstLevel[W Weight](r *run, g *Graph[W], opts CommunityOptions) level {
+	resolution := cmp.Or(opts.Resolution, 1)
+	r.require(resolution > 0 && finite(resolution), "the resolution must be positive and finite, not %v", resolution)
+	l := level{run: r, size: r.n}
+	if opts.Weighted {
+		g.requireNoNegativeWeights(r)
+		weights := gb.Select(sr.OffDiag, gb.ApplyRight(sr.Div, gb.Cast[float64](g.Matrix()), cmp.Or(g.weightRange(r).highest, 1)), 0)
+		scale := totalWeight / cmp.Or(reduce(r, sr.Sum, weights), 1)
+		l.edges = matrixOf(r, gb.Select(sr.ValueGreater, gb.Cast[int](gb.ApplyRight(sr.Times, weights, scale)), 0))
+		if !g.symmetric(r) {
+			set(r, l.edges, gb.EWiseAdd(sr.Plus, l.edges, l.edges.T()))
+		}
+	} else {
+		l.edges = matrixOf(r, ones[int](g.simple(r)))
+	}
+	r.fail(l.edges.MarkSymmetric())
+	l.volume = vectorOf(r, orZero(gb.ReduceRows(sr.Sum, l.edges)))
+	l.total = max(float64(reduce(r, sr.Sum, l.volume)), 1)
+	l.expected = resolution / l.total
+	return l
+}
+
+func (l level) vector(e gb.Expr[int]) *gb.Vector[int] { return listOf(l.run, l.size, e) }
+
+func (l level) matrix(e gb.Expr[int]) *gb.Matrix[int] { return shaped(l.run, l.size, l.size, e) }
+
+// volumeOf adds up the volumes of each group's members.
+func (l level) volumeOf(groups gb.Expr[int]) gb.Expr[int] {
+	return gb.Scatter(sr.Sum, l.size, groups, l.volume)
+}
+
+// modularity is that of a partition of the first level.
+func (l level) modularity(communities *gb.Vector[int]) float64 {
+	inside, volumes := reduce(l.run, sr.Sum, edgesWhere(l.edges, sr.Equal, communities)), gb.Cast[float64](l.volumeOf(communities))
+	return (float64(inside) - l.expected*reduce(l.run, sr.Sum, gb.EWiseMult(sr.Times, volumes, volumes))) / l.total
+}
+
+// byLowest names each group by its lowest member.
+func byLowest(size int, groups gb.Expr[int]) gb.Expr[int] {
+	return gb.Gather(gb.Scatter(sr.Minimum, size, groups, ownIndex[int](groups)), groups)
+}
+
+// leidenPasses: a second pass starts from the first one's result, and gains about a hundredth. More gain far less.
+const leidenPasses = 2
+
+func findCommunities[W Weight](ctx context.Context, g *Graph[W], opts CommunityOptions, refined bool) (Communities, error) {
+	r := g.start(ctx, opts.Progress)
+	defer r.end()
+	first, random := firstLevel(r, g, opts), newShuffler(opts.Seed)
+	communities, passes := vectorOf(r, eachVertex[int]()), 1
+	if refined {
+		passes = leidenPasses
+	}
+	var hierarchy []*gb.Vector[int]
+	for pass, edges := 0, max(r.count(first.edges), 1); pass < passes; pass++ {
+		hierarchy = nil
+		first.coarsen(communities, refined, random, func(l level, within *gb.Vector[int]) {
+			r.step((pass+1)*edges-r.count(l.edges), passes*edges)
+			if opts.Hierarchy && l.size < r.n {
+				hierarchy = append(hierarchy, vectorOf(r, byLowest(r.n, within)))
+			}
+		})
+	}
+	progress := r.progress
+	if r.progress = nil; refined && r.n > 0 {
+		communities = hookTrees(r, first.matrix(edgesWhere(first.edges, sr.Equal, communities)), 0)
+	} else {
+		set(r, communities, byLowest(r.n, communities))
+	}
+	r.progress = progress
+	found := Communities{Modularity: first.modularity(communities)}
+	for _, partition := range hierarchy {
+		if reduce(r, sr.Disjunction, gb.EWiseMult(sr.NotEqual, partition, communities)) {
+			finer, _ := result(r, partition)
+			found.Hierarchy = append(found.Hierarchy, finer)
+		}
+	}
+	found.Of, _ = result(r, communities)
+	return found, r.err
+}
+
+// coarsen improves the first level's communities through ever smaller levels. It shows each to visit, with the place there of every vertex.
+func (l level) coarsen(result *gb.Vector[int], refined bool, random *shuffler, visit func(l level, within *gb.Vector[int])) {
+	r, communities, within := l.run, l.vector(result), l.vector(eachVertex[int]())
+	for first := l.edges; r.alive(); {
+		visit(l, within)
+		parts := l.split(random)
+		l.move(parts, communities)
+		var groups *gb.Vector[int]
+		if refined {
+			groups = l.refine(parts, communities)
+		} else {
+			groups = l.vector(communities)
+		}
+		for _, p := range parts {
+			r.free(p.vertices, p.edges)
+		}
+		next := l.merge(groups)
+		if l.edges != first {
+			r.free(l.edges, l.volume)
+		}
+		if next.size == l.size {
+			r.free(next.edges, next.volume, groups)
+			break
+		}
+		set(r, within, gb.Gather(groups, within))
+		lowest := gb.Gather(gb.Scatter(sr.Minimum, l.size, communities, groups), communities)
+		merged := next.vector(gb.Scatter(sr.Minimum, next.size, groups, lowest))
+		r.free(communities, groups)
+		l, communities = next, merged
+	}
+	set(r, result, gb.Gather(communities, within))
+	r.free(communities, within)
+}
+
+// merge returns the level whose vertices are the groups, and numbers those from zero.
+func (l level) merge(groups *gb.Vector[int]) level {
+	r, next := l.run, l
+	volumes := l.vector(l.volumeOf(groups))
+	defer r.free(volumes)
+	next.size = r.count(volumes)
+	names := next.vector(gb.RowsOf(volumes))
+	defer r.free(names)
+	set(r, groups, gb.Gather(gb.Scatter(sr.Minimum, l.size, names, ownIndex[int](names)), groups))
+	member := gb.Assemble(l.size, next.size, ownIndex[int](groups), groups, gb.Const(true), nil)
+	next.volume = next.vector(gb.ValuesOf(volumes))
+	next.edges = next.matrix(gb.Select(sr.OffDiag, gb.MxM(sr.PlusSecond, gb.Transpose(member), gb.MxM(sr.PlusFirst, l.edges, member)), 0))
+	r.fail(next.edges.MarkSymmetric())
+	return next
+}

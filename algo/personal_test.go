@@ -1,0 +1,50 @@
+package algo_test
+
+import (
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/warpblas/warpblas/algo"
+	gb "github.com/warpblas/warpblas/graphblas"
+)
+
+// The graph has sinks, loops and weights of zero, and there are more seeds than fit a batch.
+func TestPersonalPageRanksAreThoseOfEachSeed(t *testing.T) {
+	const n, k = 70, 5
+	s, random := directed(n), rand.New(rand.NewPCG(1, 0))
+	for from := range n {
+		for _, to := range random.Perm(n)[:random.IntN(5)] {
+			s.edges = append(s.edges, edge{from, to, float32(random.IntN(4))})
+		}
+	}
+	seeds := append(random.Perm(n), 3, 3)
+	onEachEngine(t, func(t *testing.T, eng *gb.Engine) {
+		g := s.on(t, eng)
+		for _, opts := range []algo.PageRankOptions[float64]{{Damping: 0.5}, {Damping: 0.3, Weighted: true, Iterations: 20}} {
+			best, err := algo.PersonalPageRanks(t.Context(), g, seeds, k, opts)
+			require.NoError(t, err)
+			for row, seed := range seeds {
+				opts.Teleport = sparse(t, eng, n, map[int]float64{seed: 1})
+				opts.Start = opts.Teleport
+				alone, err := algo.PageRank(t.Context(), g, opts)
+				require.NoError(t, err)
+				want, got := entries(alone.Scores), maps.Collect(best.Row(row))
+				for v, score := range got {
+					assert.InDelta(t, want[v], score, 1e-7)
+				}
+				sorted := slices.Sorted(maps.Values(want))
+				assert.InDeltaSlice(t, sorted[n-k:], append(make([]float64, k-len(got)), slices.Sorted(maps.Values(got))...), 1e-7)
+			}
+		}
+		none, err := algo.PersonalPageRanks(t.Context(), g, nil, k, algo.PageRankOptions[float32]{})
+		require.NoError(t, err)
+		assert.Zero(t, none.NVals())
+		_, err = algo.PersonalPageRanks(t.Context(), g, seeds, k, algo.PageRankOptions[float32]{MaxIterations: 1})
+		assert.ErrorIs(t, err, algo.ErrNoConvergence)
+	})
+}

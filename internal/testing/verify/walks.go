@@ -1,0 +1,38 @@
+package verify
+
+import (
+	"fmt"
+	"slices"
+
+	gb "github.com/warpblas/warpblas/graphblas"
+)
+
+// Walks checks that each row is a walk from its start, which ends after length steps or at a sink.
+func (g *Graph) Walks(starts []int, length int, weighted bool, walks *gb.Matrix[int]) (string, error) {
+	offsets, steps, vertices, err := walks.CSR()
+	if err != nil {
+		return "", err
+	} else if len(offsets) != len(starts)+1 {
+		return "", fmt.Errorf("there are %d walks, not %d", len(offsets)-1, len(starts))
+	}
+	weight := lengthOf(g.Graph, weighted)
+	for w, start := range starts {
+		walk := vertices[offsets[w]:offsets[w+1]]
+		if len(walk) == 0 || len(walk) > length+1 || walk[0] != start || steps[offsets[w+1]-1] != len(walk)-1 {
+			return "", fmt.Errorf("walk %d is not up to %d steps from %s", w, length, g.Name(start))
+		}
+		for step, to := range walk[1:] {
+			from := walk[step]
+			if k, found := slices.BinarySearch(g.Neighbours(from), to); !found || weight(g.Offsets[from]+k) == 0 {
+				return "", fmt.Errorf("step %d of walk %d takes no edge of %s", step+1, w, g.Name(from))
+			}
+		}
+		end := walk[len(walk)-1]
+		for slot := g.Offsets[end]; len(walk) <= length && slot < g.Offsets[end+1]; slot++ {
+			if weight(slot) > 0 {
+				return "", fmt.Errorf("walk %d ends early at %s, which is no sink", w, g.Name(end))
+			}
+		}
+	}
+	return "every step takes an edge, and only a sink ends a walk early", nil
+}
