@@ -33,6 +33,7 @@ func denseProduct(in *input) (contest, error) {
 	u, err := gb.FullVector(in.eng, x)
 	w := gb.NewVector[float32](in.eng, in.Vertices())
 	return contest{
+		untimed: 3, // the row is of repeated products, and the fourth makes a plan
 		ours: method{
 			run:   func(int) error { return w.Set(gb.MxV(sr.PlusTimes, in.Matrix, u)) },
 			check: func(int) error { return check.ByRow(in.Graph, w.Tuples, want) },

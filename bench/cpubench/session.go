@@ -54,6 +54,8 @@ type contest struct {
 	gonum func(*input) method
 	// search says that each run does other work, and is checked.
 	search bool
+	// untimed is the number of runs that follow the first before any is timed.
+	untimed int
 	// steps, unless zero, divides the time.
 	steps int
 }
@@ -270,6 +272,11 @@ func (s *session) steady(c contest, m method, first float64, most int) (millisec
 	repeats := report.Repeats{Fewest: fewestRuns, Most: most, Budget: s.budget}
 	if c.search {
 		repeats = report.Repeats{Fewest: sources, Most: most}
+	}
+	for range min(c.untimed, s.runs-1) {
+		if err := m.run(0); err != nil {
+			return 0, err
+		}
 	}
 	runtime.GC()
 	warmUp := s.budget / warmUpShare
