@@ -11,7 +11,7 @@ import (
 
 const (
 	partCount = 4
-	// Moving ends after mostSweeps over all parts, or one in which under a vertex in settledRatio moves.
+	// Moving ends after mostSweeps over all parts, or after one that moves at most 1/settledRatio of the vertices.
 	mostSweeps, settledRatio = 12, 100
 )
 

@@ -11,7 +11,7 @@ import (
 	sr "github.com/warpblas/warpblas/semiring"
 )
 
-// A batch has up to mostSeeds, and so many scores that its three matrices take about 3 GB in float64.
+// A batch has at most mostSeeds columns and mostScores entries, which keeps it to about 3 GB in float64.
 const mostSeeds, mostScores = 64, 1 << 27
 
 // PersonalPageRanks is [PageRank] for each of seeds, with all jumps landing on that seed. Row s of the result has the k highest

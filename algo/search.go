@@ -66,7 +66,7 @@ func prepareSearch[W Weight](r *run, g *Graph[W], sources []int, opts SearchOpti
 	return a, limit, targets
 }
 
-// lookAgain: a search looks for its targets each time that its work has grown by one part in so many.
+// lookAgain spaces a search's checks for its targets: the levels between two checks are 1/lookAgain of those so far.
 const lookAgain = 4
 
 // searchUntil fills in the levels up to depth, or until all targets have one.

@@ -32,7 +32,7 @@ type PropagateOptions[T any] struct {
 	BestFirst bool
 	// MaxSteps, if positive, ends the loop after so many steps.
 	MaxSteps int
-	// MaxVisits, if positive, ends the loop after the step in which about so many vertices in all have sent their values.
+	// MaxVisits, if positive, ends the loop at the end of a step once vertices have sent their values about that many times.
 	MaxVisits int
 	// Progress, if set, is called between steps, some milliseconds apart at most while they are small. It is
 	// told how many times a vertex has sent its value so far.

@@ -5,7 +5,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 
 	"github.com/warpblas/warpblas/bench/internal/check"
@@ -46,7 +45,7 @@ func (t table) ours(in *input) (*gb.Matrix[float32], error) {
 }
 
 func (t table) theirs(p *peer) *object {
-	a := p.own(p.library.NewMatrix(reflect.TypeFor[float32](), t.rows, t.cols))
+	a := newMatrixOfSize[float32](p, t.rows, t.cols)
 	if n := len(t.values); p.err == nil {
 		p.err = a.Build(host.Tabulate(n, func(k int) int { return k / t.cols }), host.Tabulate(n, func(k int) int { return k % t.cols }), t.values, 0)
 	}
@@ -75,7 +74,7 @@ func confirmRows(in *input, columns func(i int) []int, want func(i, j int) float
 
 // tallMethod is matrixMethod for a result with a row for each vertex and few columns.
 func tallMethod(p *peer, name string, cols int, confirm func(check.Sparse[int]) error, run func(c *object)) method {
-	c := p.own(p.library.NewMatrix(reflect.TypeFor[float32](), p.n, cols))
+	c := newMatrixOfSize[float32](p, p.n, cols)
 	return method{name: name, check: p.checkMatrix(c, confirm), run: func(int) error {
 		run(c)
 		return p.finish(c)

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"unsafe"
 
@@ -44,7 +43,7 @@ func subgraph(in *input, n int) (contest, error) {
 			check: func(int) error { return confirm(c.Tuples()) },
 		},
 		peer: func(p *peer) []method {
-			a, c := matrixOf(p, in.Graph, in.Values), p.own(p.library.NewMatrix(reflect.TypeFor[float32](), n, n))
+			a, c := matrixOf(p, in.Graph, in.Values), newMatrixOfSize[float32](p, n, n)
 			return []method{{name: "extract", run: func(int) error {
 				list := unsafe.Pointer(&vertices[0])
 				p.call("GrB_Matrix_extract", c.Handle, 0, 0, a.Handle, uintptr(list), uintptr(n), uintptr(list), uintptr(n), 0)
@@ -143,7 +142,7 @@ func maskedKronecker(in *input) (contest, error) {
 		},
 		peer: func(p *peer) []method {
 			a, b := matrixOf(p, in.Graph, in.Values), t.theirs(p)
-			c, mask := p.own(p.library.NewMatrix(reflect.TypeFor[float32](), n, n)), p.own(p.library.NewMatrix(reflect.TypeFor[float32](), n, n))
+			c, mask := newMatrixOfSize[float32](p, n, n), newMatrixOfSize[float32](p, n, n)
 			if p.err == nil {
 				p.err = mask.Build(rows, cols, values, 0)
 			}

@@ -172,8 +172,10 @@ func newVector[T any](p *peer) *object {
 	return p.own(p.library.NewVector(reflect.TypeFor[T](), p.n))
 }
 
-func newMatrix[T any](p *peer) *object {
-	return p.own(p.library.NewMatrix(reflect.TypeFor[T](), p.n, p.n))
+func newMatrix[T any](p *peer) *object { return newMatrixOfSize[T](p, p.n, p.n) }
+
+func newMatrixOfSize[T any](p *peer, rows, cols int) *object {
+	return p.own(p.library.NewMatrix(reflect.TypeFor[T](), rows, cols))
 }
 
 // scalar returns a GrB_Scalar of type T.

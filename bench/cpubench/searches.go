@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"reflect"
 
 	"github.com/warpblas/warpblas/bench/internal/check"
 	"github.com/warpblas/warpblas/bench/internal/host"
@@ -34,8 +33,8 @@ func searchTogether(in *input) (contest, error) {
 		peer: func(p *peer) []method {
 			a, depth, all := patternOf(p, in.Graph), scalar[int32](p, 0), p.get("GrB_ALL")
 			search := func(name string, forms uintptr) method {
-				levels := p.own(p.library.NewMatrix(reflect.TypeFor[int32](), count, n))
-				fronts := p.own(p.library.NewMatrix(reflect.TypeFor[bool](), count, n))
+				levels := newMatrixOfSize[int32](p, count, n)
+				fronts := newMatrixOfSize[bool](p, count, n)
 				p.call("GrB_Matrix_set_INT32", levels.Handle, forms, formField)
 				return method{name: name, run: func(int) error {
 					p.call("GrB_Matrix_clear", levels.Handle)
