@@ -65,15 +65,16 @@ func Modularity[W Weight](ctx context.Context, g *Graph[W], partition *gb.Vector
 type level struct {
 	*run
 	size int
-	// edges is symmetric and has no loops. A vertex's volume is the total weight of its members' edges.
-	edges  *gb.Matrix[int]
-	volume *gb.Vector[int]
+	// edges is symmetric. While vertices move, each has a loop: see [level.loops].
+	edges *gb.Matrix[int]
+	// A vertex's volume is the total weight of its members' edges, and its scale is that times expected.
+	volume, scale *gb.Vector[float64]
 	// Two volumes are expected to share their product times expected. That is the resolution over total, the sum of all volumes.
 	expected, total float64
 }
 
-// totalWeight is what weights are scaled to add up to. Sums of them are then exact in a float64 too.
-const totalWeight = 1 << 52
+// totalWeight is about what weights are scaled to add up to. Sums of them are then exact in a float64 too.
+const totalWeight = 1 << 51
 
 func firstLevel[W Weight](r *run, g *Graph[W], opts CommunityOptions) level {
 	resolution := cmp.Or(opts.Resolution, 1)
@@ -88,11 +89,11 @@ func firstLevel[W Weight](r *run, g *Graph[W], opts CommunityOptions) level {
 			set(r, l.edges, gb.EWiseAdd(sr.Plus, l.edges, l.edges.T()))
 		}
 	} else {
-		l.edges = matrixOf(r, ones[int](g.simple(r)))
+		l.edges = matrixOf(r, gb.ApplyRight(sr.Second, g.simple(r), totalWeight/max(r.count(g.simple(r)), 1)))
 	}
 	r.fail(l.edges.MarkSymmetric())
-	l.volume = vectorOf(r, orZero(gb.ReduceRows(sr.Sum, l.edges)))
-	l.total = max(float64(reduce(r, sr.Sum, l.volume)), 1)
+	l.volume = vectorOf(r, orZero(gb.Cast[float64](gb.ReduceRows(sr.Sum, l.edges))))
+	l.total = max(reduce(r, sr.Sum, l.volume), 1)
 	l.expected = resolution / l.total
 	return l
 }
@@ -102,23 +103,24 @@ func (l level) vector(e gb.Expr[int]) *gb.Vector[int] { return listOf(l.run, l.s
 func (l level) matrix(e gb.Expr[int]) *gb.Matrix[int] { return shaped(l.run, l.size, l.size, e) }
 
 // volumeOf adds up the volumes of each group's members.
-func (l level) volumeOf(groups gb.Expr[int]) gb.Expr[int] {
+func (l level) volumeOf(groups gb.Expr[int]) gb.Expr[float64] {
 	return gb.Scatter(sr.Sum, l.size, groups, l.volume)
 }
 
 // modularity is that of a partition of the first level.
 func (l level) modularity(communities *gb.Vector[int]) float64 {
-	inside, volumes := reduce(l.run, sr.Sum, edgesWhere(l.edges, sr.Equal, communities)), gb.Cast[float64](l.volumeOf(communities))
+	inside, volumes := reduce(l.run, sr.Sum, edgesWhere(l.edges, sr.Equal, communities)), l.volumeOf(communities)
 	return (float64(inside) - l.expected*reduce(l.run, sr.Sum, gb.EWiseMult(sr.Times, volumes, volumes))) / l.total
 }
 
-// byLowest names each group by its lowest member.
-func byLowest(size int, groups gb.Expr[int]) gb.Expr[int] {
-	return gb.Gather(gb.Scatter(sr.Minimum, size, groups, ownIndex[int](groups)), groups)
+// byLowest names each group of the graph's vertices by its lowest. A vertex that is in none is a group of its own.
+func byLowest(n int, groups gb.Expr[int]) gb.Expr[int] {
+	return gb.EWiseAdd(sr.First, gb.Gather(gb.Scatter(sr.Minimum, n, groups, ownIndex[int](groups)), groups), eachVertex[int]())
 }
 
-// leidenPasses: a second pass starts from the first one's result, and gains about a hundredth. More gain far less.
-const leidenPasses = 2
+// Leiden's second pass starts from the first one's result, and gains about a hundredth. More passes gain far less, and
+// so does the second once the modularity is above nearlyPerfect.
+const leidenPasses, nearlyPerfect = 2, 0.95
 
 func findCommunities[W Weight](ctx context.Context, g *Graph[W], opts CommunityOptions, refined bool) (Communities, error) {
 	r := g.start(ctx, opts.Progress)
@@ -129,20 +131,26 @@ func findCommunities[W Weight](ctx context.Context, g *Graph[W], opts CommunityO
 		passes = leidenPasses
 	}
 	var hierarchy []*gb.Vector[int]
-	for pass, edges := 0, max(r.count(first.edges), 1); pass < passes; pass++ {
+	looped := first
+	looped.scale = vectorOf(r, gb.ApplyRight(sr.Times, first.volume, first.expected))
+	looped.edges = matrixOf(r, gb.EWiseAdd(sr.First, first.edges, gb.FromDiagonal(looped.loops(), 0)))
+	r.fail(looped.edges.MarkSymmetric())
+	for pass, edges := 0, max(r.count(looped.edges), 1); pass < passes; pass++ {
+		if pass > 0 && first.modularity(communities) > nearlyPerfect {
+			break
+		}
 		hierarchy = nil
-		first.coarsen(communities, refined, random, func(l level, within *gb.Vector[int]) {
+		looped.coarsen(communities, refined, random, func(l level, within *gb.Vector[int]) {
 			r.step((pass+1)*edges-r.count(l.edges), passes*edges)
 			if opts.Hierarchy && l.size < r.n {
 				hierarchy = append(hierarchy, vectorOf(r, byLowest(r.n, within)))
 			}
 		})
 	}
+	r.free(looped.edges)
 	progress := r.progress
 	if r.progress = nil; refined && r.n > 0 {
 		communities = hookTrees(r, first.matrix(edgesWhere(first.edges, sr.Equal, communities)), 0)
-	} else {
-		set(r, communities, byLowest(r.n, communities))
 	}
 	r.progress = progress
 	found := Communities{Modularity: first.modularity(communities)}
@@ -161,24 +169,21 @@ func (l level) coarsen(result *gb.Vector[int], refined bool, random *shuffler, v
 	r, communities, within := l.run, l.vector(result), l.vector(eachVertex[int]())
 	for first := l.edges; r.alive(); {
 		visit(l, within)
-		parts := l.split(random)
-		l.move(parts, communities)
 		var groups *gb.Vector[int]
-		if refined {
-			groups = l.refine(parts, communities)
+		// Where nothing moves on a coarse level, finer steps up to the communities gain nothing.
+		if moved := l.move(communities, random); refined && (moved || l.edges == first) {
+			groups = l.refine(communities, random)
 		} else {
 			groups = l.vector(communities)
 		}
-		for _, p := range parts {
-			r.free(p.vertices, p.edges)
-		}
-		next := l.merge(groups)
-		if l.edges != first {
-			r.free(l.edges, l.volume)
-		}
+		next := l.number(groups)
 		if next.size == l.size {
-			r.free(next.edges, next.volume, groups)
+			r.free(next.volume, groups)
 			break
+		}
+		next.join(l.edges, groups)
+		if l.edges != first {
+			r.free(l.edges, l.volume, l.scale)
 		}
 		set(r, within, gb.Gather(groups, within))
 		lowest := gb.Gather(gb.Scatter(sr.Minimum, l.size, communities, groups), communities)
@@ -186,22 +191,29 @@ func (l level) coarsen(result *gb.Vector[int], refined bool, random *shuffler, v
 		r.free(communities, groups)
 		l, communities = next, merged
 	}
-	set(r, result, gb.Gather(communities, within))
+	set(r, result, byLowest(r.n, gb.Gather(communities, within)))
 	r.free(communities, within)
 }
 
-// merge returns the level whose vertices are the groups, and numbers those from zero.
-func (l level) merge(groups *gb.Vector[int]) level {
+// number numbers the groups from zero, but for isolated vertices, which it drops. It returns the level
+// whose vertices they are, still without edges.
+func (l level) number(groups *gb.Vector[int]) level {
 	r, next := l.run, l
-	volumes := l.vector(l.volumeOf(groups))
-	defer r.free(volumes)
+	volumes := listOf(r, l.size, gb.Select(sr.ValueGreater, l.volumeOf(groups), 0))
 	next.size = r.count(volumes)
 	names := next.vector(gb.RowsOf(volumes))
-	defer r.free(names)
+	defer r.free(volumes, names)
 	set(r, groups, gb.Gather(gb.Scatter(sr.Minimum, l.size, names, ownIndex[int](names)), groups))
-	member := gb.Assemble(l.size, next.size, ownIndex[int](groups), groups, gb.Const(true), nil)
-	next.volume = next.vector(gb.ValuesOf(volumes))
-	next.edges = next.matrix(gb.Select(sr.OffDiag, gb.MxM(sr.PlusSecond, gb.Transpose(member), gb.MxM(sr.PlusFirst, l.edges, member)), 0))
-	r.fail(next.edges.MarkSymmetric())
+	next.volume = listOf(r, next.size, gb.ValuesOf(volumes))
 	return next
+}
+
+// join gives l the edges between the groups of a finer level.
+func (l *level) join(finer *gb.Matrix[int], groups *gb.Vector[int]) {
+	l.scale = listOf(l.run, l.size, gb.ApplyRight(sr.Times, l.volume, l.expected))
+	member := gb.Assemble(groups.Len(), l.size, ownIndex[int](groups), groups, gb.Const(true), nil)
+	between := gb.MxM(sr.PlusSecond, gb.Transpose(member), gb.MxM(sr.PlusFirst, finer, member))
+	loops := gb.EWiseMult(sr.First, gb.ByRow(l.loops()), between)
+	l.edges = l.matrix(gb.EWiseAdd(sr.First, gb.Select(sr.OffDiag, between, 0), loops))
+	l.fail(l.edges.MarkSymmetric())
 }

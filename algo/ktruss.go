@@ -27,7 +27,8 @@ func Truss[W Weight](ctx context.Context, g *Graph[W], k int, opts Options) (*gb
 	support := newMatrix[int32](r)
 	all := r.count(upper)
 	for edges, round := all, 1; r.step(all-edges, all); round++ {
-		set(r, support.Where(upper.Pattern()).Replace(), gb.MxM(sr.PlusPair[int32], both, both.T()))
+		r.fail(both.MarkSymmetric())
+		set(r, support, gb.Select(sr.Triu, gb.Masked(gb.MxM(sr.PlusPair[int32], both, both.T()), both.Pattern()), 1))
 		if k == 2 {
 			// An edge without triangles has no entry in the product, yet belongs.
 			set(r, support.Where(upper.Pattern()), orZero(support))
@@ -41,7 +42,6 @@ func Truss[W Weight](ctx context.Context, g *Graph[W], k int, opts Options) (*gb
 		}
 		edges = r.count(upper)
 		set(r, both, gb.EWiseAdd(sr.First, upper, upper.T()))
-		r.fail(both.MarkSymmetric())
 	}
 	return result(r, matrixOf(r, gb.Cast[int](support)))
 }

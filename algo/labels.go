@@ -1,9 +1,5 @@
 package algo
 
-// Synchronous label propagation. The product of the graph with a one-hot matrix of the labels
-// counts, for each vertex, its neighbours' votes for each label. The largest count in a row gives
-// the new label.
-
 import (
 	"cmp"
 	"context"
@@ -33,23 +29,21 @@ type PropagateLabelsOptions struct {
 // tie. In- and out-neighbours both vote, so a mutual one votes twice. Self-loops and
 // weights make no difference, and an isolated vertex keeps its label.
 //
-// A round is one product, of the graph with a matrix that has a 1 at (vertex, label).
+// A round is one [gb.ModeRows].
 func PropagateLabels[W Weight](ctx context.Context, g *Graph[W], opts PropagateLabelsOptions) (*gb.Vector[int], error) {
 	r := g.start(ctx, opts.Progress)
 	defer r.end()
 	rounds := cmp.Or(opts.Iterations, DefaultLabelIterations)
 	r.require(rounds > 0, "a number of iterations cannot be negative")
-	vertex := vectorOf(r, eachVertex[int]())
-	label := vectorOf(r, vertex)
+	label := vectorOf(r, eachVertex[int]())
 	if opts.Start != nil {
 		set(r, label, gb.Select(sr.ValueLess, gb.Select(sr.ValueGreaterEqual, opts.Start, 0), r.n))
 		r.require(r.count(label) == r.n, "Start must give every vertex a label from 0 to %d", r.n-1)
 	}
 
-	s, winner := g.simple(r), newVector[int](r)
+	votes, winner := matrixOf(r, gb.Cast[int](g.simple(r))), newVector[int](r)
 	for round := 0; round < rounds && r.step(round, rounds); round++ {
-		holds := gb.Assemble(r.n, r.n, vertex, label, ones[int32](label), sr.First)
-		set(r, winner, gb.ArgMaxRows(gb.MxM(sr.PlusFirst, s, holds)))
+		set(r, winner, gb.ModeRows(votes, label, gb.ModeOptions{}))
 		if !reduce(r, sr.Disjunction, gb.EWiseMult(sr.NotEqual, winner, label)) {
 			return result(r, label)
 		}

@@ -14,7 +14,7 @@ import (
 )
 
 // measures is the similarities, centralities, communities and walks, with the checks of their results.
-var measures = slices.Concat(similarities(), centralities(), partitions(), randomWalks())
+var measures = slices.Concat(similarities(), centralities(), partitions(), randomWalks(), personalRanks())
 
 // lengthened has no weight of zero, but still many ties.
 func (s shape) lengthened() shape {

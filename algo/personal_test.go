@@ -1,6 +1,8 @@
 package algo_test
 
 import (
+	"context"
+	"fmt"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -11,7 +13,36 @@ import (
 
 	"github.com/warpblas/warpblas/algo"
 	gb "github.com/warpblas/warpblas/graphblas"
+	"github.com/warpblas/warpblas/internal/testing/verify"
 )
+
+// personalRanks checks the first seed's scores against its own PageRank.
+func personalRanks() []algorithm {
+	return []algorithm{{"personal-pageranks", func(j job) (verdict, error) {
+		seeds, opts := j.graph.Sample(64, 1), algo.PageRankOptions[float32]{Iterations: 10, Progress: j.progress}
+		best, err := algo.PersonalPageRanks(j.ctx, j.graph, seeds, 10, opts)
+		return func(*verify.Graph) (string, error) {
+			if len(seeds) == 0 {
+				return "there are no seeds", nil
+			}
+			start, err := gb.BuildVector(best.Engine(), j.graph.Vertices(), seeds[:1], []float32{1}, nil)
+			if err != nil {
+				return "", err
+			}
+			alone, err := algo.PageRank(context.Background(), j.graph, algo.PageRankOptions[float32]{Iterations: 10, Teleport: start, Start: start})
+			if err != nil {
+				return "", err
+			}
+			_, want, err := gb.TopK(context.Background(), alone.Scores, 10)
+			got := slices.Sorted(maps.Values(maps.Collect(best.Row(0))))
+			slices.Reverse(got)
+			if got = append(got, make([]float32, 10)...); !slices.EqualFunc(got[:len(want)], want, func(x, y float32) bool { return max(x-y, y-x) < 1e-5 }) {
+				return "", fmt.Errorf("the best scores are %v, want %v", got, want)
+			}
+			return "equal to PageRank from that seed", err
+		}, err
+	}}}
+}
 
 // The graph has sinks, loops and weights of zero, and there are more seeds than fit a batch.
 func TestPersonalPageRanksAreThoseOfEachSeed(t *testing.T) {

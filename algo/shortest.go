@@ -115,16 +115,18 @@ func showsNegativeCycle[F sr.Float](r *run, lengths gb.Expr[F], source int, dist
 	return r.count(parents) < r.count(distances)
 }
 
-// pathTree returns parents from a breadth-first search along the tight edges: those (u, v) with
-// distance(u) + length <= distance(v). Taking any tight edge into each vertex instead could close
-// a cycle of length zero.
+// pathTree returns parents along the tight edges: those (u, v) with distance(u) + length <= distance(v). One from a nearer
+// vertex cannot close a cycle. If some vertex has none, the parents come from a breadth-first search along all tight edges.
 func pathTree[F sr.Float](r *run, lengths gb.Expr[F], sources []int, distances *gb.Vector[F]) *gb.Vector[int] {
 	through := gb.EWiseMult(sr.Plus, gb.ByRow(distances), lengths)
 	tight := matrixOf(r, where(ones[uint8](lengths), gb.EWiseMult(sr.LessEqual, through, gb.ByCol(distances))))
 	levels, starts := newVector[int32](r), atVertices(r, sources, true)
-	parents := vectorOf(r, ownIndex[int](gb.Select(sr.ValueEqual, gb.Masked(distances, starts.Pattern()), 0)))
-	frontier := vectorOf(r, parents)
+	frontier := vectorOf(r, ownIndex[int](gb.Select(sr.ValueEqual, gb.Masked(distances, starts.Pattern()), 0)))
 	defer r.free(tight, levels, starts, frontier)
-	propagate(r, nil, parents, frontier, sr.AnySecondRow[int], tight, gb.PropagateOptions[int]{Levels: levels})
+	parents := vectorOf(r, gb.EWiseAdd(sr.First, frontier, gb.VxM(sr.MinFirst, ownIndex[int](distances), edgesWhere(tight, sr.Less, distances))))
+	if r.count(parents) < r.count(distances) {
+		set(r, parents, frontier)
+		propagate(r, nil, parents, frontier, sr.AnySecondRow[int], tight, gb.PropagateOptions[int]{Levels: levels})
+	}
 	return parents
 }

@@ -1,9 +1,7 @@
 package algo
 
 // Similarity of vertices by their common neighbours. Each metric is a sum over the common
-// neighbours, scaled by the two degrees. For given pairs that sum is a masked product. For the
-// edges it is a sum over triangles, so it uses the oriented graph of triangles.go, whose rows are
-// short.
+// neighbours, which is a masked product, scaled by the two degrees.
 
 import (
 	"context"
@@ -45,35 +43,18 @@ type SimilarityOptions struct {
 
 // Similarity scores the ends of each edge of the simple graph. Each edge appears once, at (i, j)
 // with i < j, also if it scores 0. Self-loops, direction, weights and isolated vertices make no
-// difference. It takes about as long as [Triangles].
+// difference. It takes about as long as [Triangles], and AdamicAdar a few times that.
 func Similarity[W Weight](ctx context.Context, g *Graph[W], opts SimilarityOptions) (*gb.Matrix[float64], error) {
 	r := g.start(ctx, opts.Progress)
 	defer r.end()
-	s, up := newScorer(r, g.simple(r), opts.Metric), g.oriented(r)
-	var common gb.Expr[int]
-	if s.metric == AdamicAdar {
-		common = sumOverTriangles(r, up, sr.PlusFirst[int, int32], s.weigh)
-	} else { // 32 bits move less memory
-		common = gb.Cast[int](sumOverTriangles(r, up, sr.PlusPair[int32, int32, int32], ones[int32, int32]))
-	}
+	s := newScorer(r, g.simple(r), opts.Metric)
 	edges := matrixOf(r, gb.Select(sr.Triu, ones[int32](s.simple), 1))
-	return result(r, matrixOf(r, s.score(gb.Masked(orZero(common), edges.Pattern()))))
-}
-
-// sumOverTriangles gives each edge, both ways, the sum over its triangles of the third corner's
-// weight. Each of a triangle's edges u->v, u->w and v->w takes a product.
-func sumOverTriangles[T sr.Integer](r *run, up *gb.Matrix[int32], s sr.Semiring[T, int32, T], weigh func(gb.Expr[int32]) gb.Expr[T]) gb.Expr[T] {
-	down, sums := matrixOf(r, up.T()), newMatrix[T](r)
-	for k, atEdge := range []gb.Expr[T]{
-		gb.Masked(gb.MxM(s, weigh(up), up), up.Pattern()),
-		gb.Masked(gb.MxM(s, weigh(down), up), up.Pattern()),
-		gb.Masked(gb.MxM(s, weigh(up), up.T()), down.Pattern()),
-	} {
-		r.step(k, 3)
-		set(r, sums.Accum(sr.Plus), atEdge)
+	r.step(0, 1)
+	common := s.sums(edges.Pattern())
+	if s.metric != AdamicAdar { // under the graph's own pattern, the product meets each triangle once
+		common = gb.Cast[int](matrixOf(r, gb.Masked(gb.MxM(sr.PlusPair[int32], s.simple, s.simple.T()), s.simple.Pattern())))
 	}
-	r.free(down)
-	return gb.EWiseAdd(sr.Plus, sums, sums.T())
+	return result(r, matrixOf(r, s.score(gb.Masked(orZero(common), edges.Pattern()))))
 }
 
 // PairSimilarity scores the vertices i and j for each entry (i, j) of pairs, whatever its value.
@@ -89,8 +70,7 @@ func PairSimilarity[W Weight, P any](ctx context.Context, g *Graph[W], pairs *gb
 	}
 	s := newScorer(r, g.simple(r), opts.Metric)
 	r.step(0, 1)
-	common := matrixOf(r, gb.Masked(gb.MxM(sr.PlusFirst, s.weigh(s.simple), s.simple.T()), pairs.Pattern()))
-	return result(r, matrixOf(r, s.score(gb.Masked(orZero(common), pairs.Pattern()))))
+	return result(r, matrixOf(r, s.score(gb.Masked(orZero(s.sums(pairs.Pattern())), pairs.Pattern()))))
 }
 
 // scorer is a metric on one simple graph.
@@ -122,6 +102,11 @@ func (s scorer) weigh(edges gb.Expr[int32]) gb.Expr[int] {
 		return gb.EWiseMult(sr.Second, edges, gb.ByCol(s.weight))
 	}
 	return ones[int](edges)
+}
+
+// sums adds up what the common neighbours of some pairs weigh.
+func (s scorer) sums(pairs gb.Mask) gb.Expr[int] {
+	return gb.Masked(gb.MxM(sr.PlusFirst, s.weigh(s.simple), s.simple.T()), pairs)
 }
 
 // score turns sums over common neighbours into scores.

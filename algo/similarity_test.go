@@ -25,11 +25,19 @@ func similarities() (list []algorithm) {
 		list = append(list,
 			algorithm{name, func(j job) (verdict, error) {
 				scores, err := algo.Similarity(j.ctx, j.graph, algo.SimilarityOptions{Metric: metric, Progress: j.progress})
-				return byEdge(scores, func(v *verify.Graph, x []verify.Edge) (string, error) { return v.Similarity(name, x) }), err
+				return byEdge(scores, func(v *verify.Graph, x []verify.Edge) (string, error) {
+					if len(x) > mostVerified {
+						return verifySome(v, name, x)
+					}
+					return v.Similarity(name, x)
+				}), err
 			}},
 			algorithm{name + "-pairs", func(j job) (verdict, error) { // every arc and loop
 				scores, err := algo.PairSimilarity(j.ctx, j.graph, j.graph.Matrix(), algo.SimilarityOptions{Metric: metric, Progress: j.progress})
 				return byPair(scores, func(v *verify.Graph, x []verify.Pair) (string, error) {
+					if len(x) > mostVerified {
+						return verifySome(v, name, x)
+					}
 					var asked []gb.Position
 					for at := range j.graph.Matrix().All() {
 						asked = append(asked, at)
@@ -37,9 +45,23 @@ func similarities() (list []algorithm) {
 					return v.PairSimilarity(name, asked, x)
 				}), err
 			}},
-			algorithm{name + "-suggest", suggest(3, algo.SuggestLinksOptions{Metric: metric})})
+			algorithm{name + "-suggest", func(j job) (verdict, error) {
+				return suggest(3, algo.SuggestLinksOptions{Metric: metric, Sources: j.graph.Sample(500, 1)})(j)
+			}})
 	}
 	return list
+}
+
+// mostVerified pairs take some seconds to intersect.
+const mostVerified = 1 << 20
+
+func verifySome(v *verify.Graph, metric string, all []verify.Pair) (string, error) {
+	var some []verify.Pair
+	var asked []gb.Position
+	for k := 0; k < len(all); k += len(all)/mostVerified + 1 {
+		some, asked = append(some, all[k]), append(asked, gb.Position{Row: all[k].From, Col: all[k].To})
+	}
+	return v.PairSimilarity(metric, asked, some)
 }
 
 func suggest(k int, opts algo.SuggestLinksOptions) func(job) (verdict, error) {

@@ -21,6 +21,16 @@ func randomWalks() (list []algorithm) {
 			starts := j.graph.Sample(100_000, 1)
 			walks, err := algo.RandomWalks(j.ctx, j.graph, starts, 10, algo.SamplingOptions{Weighted: weighted, Progress: j.progress})
 			return func(v *verify.Graph) (string, error) { return v.Walks(starts, 10, weighted, walks) }, err
+		}}, algorithm{fmt.Sprint("neighbours-weighted-", weighted), func(j job) (verdict, error) {
+			sources := j.graph.Sample(1_000_000, 1)
+			kept, err := algo.SampleNeighbours(j.ctx, j.graph, sources, 3, algo.SamplingOptions{Weighted: weighted, Progress: j.progress})
+			return func(v *verify.Graph) (string, error) {
+				var edges []verify.Edge
+				for at := range kept.All() {
+					edges = append(edges, verify.Edge{From: at.Row, To: at.Col})
+				}
+				return v.Samples(sources, 3, weighted, edges)
+			}, err
 		}})
 	}
 	return list

@@ -3,6 +3,7 @@ package cuda
 import (
 	"github.com/warpblas/warpblas/internal/core/backend"
 	"github.com/warpblas/warpblas/internal/core/elem"
+	"github.com/warpblas/warpblas/internal/core/operator"
 	"github.com/warpblas/warpblas/internal/core/store"
 	"github.com/warpblas/warpblas/internal/gpu/launch"
 )
@@ -28,7 +29,7 @@ func (g *gpu) Multiply(c *backend.Call, p backend.MatrixProduct) (*store.Array, 
 	case p.B.Format == store.Full:
 		return o.keepPresent(o.maskedTimesFull())
 	}
-	return o.keepPresent(o.intersections(false))
+	return o.keepPresent(o.intersections(launch.ToEntries))
 }
 
 func (g *gpu) MultiplyReduce(c *backend.Call, p backend.MatrixProduct) (elem.Value, error) {
@@ -39,12 +40,26 @@ func (g *gpu) MultiplyReduce(c *backend.Call, p backend.MatrixProduct) (elem.Val
 	if p.B.Format == store.Full {
 		parts = o.maskedTimesFull()
 	} else {
-		parts = o.intersections(true)
+		parts = o.intersections(launch.ToOneSum)
 	}
 	if o.err != nil {
 		return "", o.err
 	}
 	return g.Reduce(c, backend.Formula{Root: leafOf(&parts), Rows: parts.Rows, Cols: parts.Cols}, p.Add)
+}
+
+// CountTriangles implements backend.TriangleCounter.
+func (g *gpu) CountTriangles(c *backend.Call, p backend.MatrixProduct) (*store.Array, error) {
+	o := product{g.begin(c), p}
+	defer o.end()
+	counts := *p.Mask
+	counts.Type, counts.Values, counts.Uniform = p.Add.Out, o.intersections(launch.ToEntriesAndFactors).Values, ""
+	if o.err != nil {
+		return nil, o.err
+	}
+	found := &backend.Node{Kind: backend.Apply, Type: elem.Bool, Op: operator.Cast(counts.Type, elem.Bool), Args: []*backend.Node{leafOf(&counts)}}
+	kept := &backend.Node{Kind: backend.Filter, Type: counts.Type, Args: []*backend.Node{leafOf(&counts), found}}
+	return g.Map(c, backend.Formula{Root: kept, Rows: counts.Rows, Cols: counts.Cols, Domain: p.Mask})
 }
 
 func leafOf(a *store.Array) *backend.Node {

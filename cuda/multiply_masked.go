@@ -10,18 +10,19 @@ import (
 // intersections computes a masked product of CSRs, as product_masked.cuh describes. The result is a Bitmap
 // with a slot for each entry of the mask. When reducing, it has one for each warp's or block's partial sum
 // instead.
-func (o product) intersections(reducing bool) store.Array {
+func (o product) intersections(output launch.MaskedOutput) store.Array {
+	reducing := output == launch.ToOneSum
 	selectors, sought, method := o.A, o.Mask, "masked rows"
 	if o.Dots {
 		selectors, sought, method = o.Mask, o.A, "masked dots"
 	}
-	places := launch.NeedsPlaces(o.MatrixProduct, reducing)
+	places := launch.NeedsPlaces(o.MatrixProduct, output)
 	bins := o.binByLength(
 		lengths{sought, launch.LeastSought, launch.MostSought(places, o.g.props.SharedPerBlock)},
 		lengths{selectors, launch.LeastSelectors, launch.MostSelectors})
 	groups := listRows(o, bins, func(bin int) launch.ProbePlan { return launch.PlanProbes(bin, places) })
 
-	search := o.binder.ProductSearch(o.MatrixProduct, reducing)
+	search := o.binder.ProductSearch(o.MatrixProduct, output)
 	searchTasks := launch.SearchTasks(selectors.N)
 	slots, locks := o.Mask.N, uint64(0)
 	switch {
@@ -50,7 +51,7 @@ func (o product) intersections(reducing bool) store.Array {
 		return c
 	}
 	o.call.Note(method + " by hash")
-	probe := o.binder.ProductProbe(o.MatrixProduct, reducing)
+	probe := o.binder.ProductProbe(o.MatrixProduct, output)
 	for _, group := range groups {
 		s := shape{Blocks: group.count, Threads: group.plan.Threads, Shared: group.plan.Shared}
 		o.runInPieces(probe, "probeRows", s, 1, func(first int) []uint64 {

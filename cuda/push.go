@@ -47,9 +47,12 @@ func (g *gpu) Push(c *backend.Call, product backend.VectorProduct) (*store.Array
 }
 
 func (p *push) shareEdges() {
-	longest, err := p.g.LongestRow(p.call, p.A)
-	p.fail(err)
-	sources := p.U.N
+	longest, sources := p.LongestRow, p.U.N
+	if longest == 0 {
+		var err error
+		longest, err = p.g.LongestRow(p.call, p.A)
+		p.fail(err)
+	}
 	if teamBits, even := launch.PushTeamBits(sources, p.Fanout, longest, p.g.props.Multiprocessors); even {
 		p.call.Note("push by teams")
 		p.walk, p.grid, p.sharing = p.kernel(p.bound.Program, "pushByTeams"), threadsOf(sources<<teamBits), uint64(teamBits)

@@ -20,6 +20,7 @@ import (
 
 type options struct {
 	filter, graph, json, profile      string
+	networKit                         string
 	scale, threads, runs              int
 	budget                            time.Duration
 	list, alone, gonum, trace, burble bool
@@ -35,6 +36,7 @@ func main() {
 	flag.IntVar(&o.runs, "runs", 21, "most timed runs of each row")
 	flag.DurationVar(&o.budget, "budget", time.Second, "stop repeating a method after this long, once it has had three runs")
 	flag.StringVar(&o.json, "json", "", "also write the results to this file, or to standard output alone if it is -")
+	flag.StringVar(&o.networKit, "networkit", "", "a Python that has NetworKit; adds the row for Leiden")
 	flag.BoolVar(&o.alone, "alone", false, "run no peers")
 	flag.BoolVar(&o.gonum, "gonum", true, "run gonum too; -gonum=false saves its time")
 	flag.StringVar(&o.profile, "cpuprofile", "", "write a CPU profile to this file; our timed runs have the label timed=ROW")
@@ -93,7 +95,11 @@ func choose(o options) ([]row, error) {
 	case o.scale < leastScale || o.scale > mostScale:
 		return nil, fmt.Errorf("-scale must be from %d to %d", leastScale, mostScale)
 	}
-	return report.Choose(allRows(o.scale, o.graph), row.name, o.filter)
+	rows := allRows(o.scale, o.graph)
+	if o.networKit != "" {
+		rows = append(rows, row{leidenWork, cmp.Or(o.graph, fmt.Sprint("planted:", o.scale-2))})
+	}
+	return report.Choose(rows, row.name, o.filter)
 }
 
 func columns(o options) []report.Column {

@@ -50,6 +50,8 @@ type contest struct {
 	peer func(*peer) []method
 	// byHand, if set, is the peer instead.
 	byHand *method
+	// inPython, if set, runs and checks the peer instead.
+	inPython func(options, *report.Result) error
 	// gonum is nil if gonum has no such operation.
 	gonum func(*input) method
 	// search says that each run does other work, and is checked.
@@ -189,6 +191,9 @@ func (s *session) measure(r row, out *report.Result) error {
 	}
 	if err := s.measureOurs(c, out); err != nil || s.alone {
 		return err
+	}
+	if c.inPython != nil {
+		return c.inPython(s.options, out)
 	}
 	if out.Peer = peerName; c.byHand != nil {
 		out.Peer, c.peer = byHandName, func(*peer) []method { return []method{*c.byHand} }

@@ -178,3 +178,37 @@ func measureTriangles(s *session, out *report.Result, g *workload.Graph) error {
 		return err
 	}))
 }
+
+// measureLeiden also requires about the modularity that the peer has reached on the standard graph.
+func measureLeiden(modularity float64) func(*session, *report.Result, *workload.Graph) error {
+	return func(s *session, out *report.Result, g *workload.Graph) error {
+		var found algo.Communities
+		if err := errors.Join(s.time(out, g.Leiden(&found)), s.requireNoDownload()); err != nil {
+			return err
+		}
+		defer found.Of.Free()
+		fmt.Fprintf(s.progress, "%s: modularity %.4f\n", out.Name, found.Modularity)
+		if !out.Recorded {
+			return check.Communities(g, found, 0)
+		}
+		return check.Communities(g, found, modularity)
+	}
+}
+
+func measureJaccard(s *session, out *report.Result, g *workload.Graph) error {
+	scores, peer := gb.NewMatrix[float64](s.eng, 0, 0), report.Result{}
+	defer func() { scores.Free() }()
+	err := errors.Join(s.time(out, g.Afresh(func(a *algo.Graph[float32]) (err error) {
+		scores.Free()
+		scores, err = algo.Similarity(context.Background(), a, algo.SimilarityOptions{})
+		return err
+	})), s.time(&peer, g.Afresh(func(a *algo.Graph[float32]) error {
+		counts, err := algo.Triangles(context.Background(), a, algo.Options{})
+		counts.Free()
+		return err
+	})))
+	if out.PeerTime = peer.Time; err != nil {
+		return err
+	}
+	return check.Jaccard(g, scores)
+}

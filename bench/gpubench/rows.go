@@ -12,22 +12,24 @@ import (
 
 // The peers that run beside us.
 const (
-	cub         = "CUB"
-	cusparse    = "cuSPARSE"
-	pytorch     = "PyTorch"
-	ourselves   = "our plus-times"
-	torchSparse = "cuSPARSE by PyTorch"
-	torchDense  = "cuBLAS by PyTorch"
-	cupy        = "CuPy"
-	byHand      = "one launch, by hand"
-	ourFirst    = "our first product"
-	ourSingles  = "ours, one by one"
+	cub          = "CUB"
+	cusparse     = "cuSPARSE"
+	pytorch      = "PyTorch"
+	ourselves    = "our plus-times"
+	torchSparse  = "cuSPARSE by PyTorch"
+	torchDense   = "cuBLAS by PyTorch"
+	cupy         = "CuPy"
+	byHand       = "one launch, by hand"
+	ourFirst     = "our first product"
+	ourSingles   = "ours, one by one"
+	ourTriangles = "our triangles"
 )
 
 // The peers whose times were recorded.
 const (
 	gunrock     = "Gunrock, H200"
 	gap         = "GAP, 16 cores"
+	gveLeiden   = "GVE-Leiden, 16 cores"
 	suiteSparse = "SuiteSparse, 16 cores"
 )
 
@@ -70,7 +72,7 @@ func onOwnGraph(standard []row, graph string) (rows []row) {
 			continue
 		}
 		own := row{work: r.work, input: filepath.Base(graph), measure: r.measureOn(graph)}
-		if r.peer != gunrock && r.peer != gap {
+		if r.peer != gunrock && r.peer != gap && r.peer != gveLeiden {
 			own.peer = r.peer
 		}
 		rows = append(rows, own)
@@ -170,5 +172,13 @@ func allRows(shrink int) []row {
 	onGraphs(row{work: "subgraph-100", peer: cupy, bar: 3}, measureSubgraph(func(n int) int { return min(n, 100) }), kron, urand, grid)
 	onGraphs(row{work: fmt.Sprint("searches-", searchCount), peer: ourSingles, bar: 2.5}, measureSearches, kron, urand)
 	onGraphs(row{work: fmt.Sprint("pageranks-", rankingCount), peer: ourSingles, bar: 2}, measureRankings, kron)
+	for _, peer := range []struct {
+		graph                    string
+		milliseconds, modularity float64
+	}{{kron, 552, 0.062}, {fmt.Sprint("planted:", 20-shrink), 868, 0.741}, {grid, 268, 0.986}} {
+		recorded := time.Duration(peer.milliseconds * float64(time.Millisecond))
+		onGraphs(row{work: "leiden", peer: gveLeiden, bar: 3, recorded: recorded}, measureLeiden(peer.modularity), peer.graph)
+	}
+	onGraphs(row{work: "jaccard", peer: ourTriangles, bar: 0.8}, measureJaccard, kron)
 	return rows
 }

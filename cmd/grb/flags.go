@@ -40,11 +40,15 @@ func (a *app) graphCommand(name, short string, body func(*run) error) *cobra.Com
 
 // addResultFlags adds the flags of a command that writes a table.
 func (s *settings) addResultFlags(flags *pflag.FlagSet) {
-	flags.BoolVar(&s.check, "check", false, "also compute the result independently, and fail on a difference")
+	s.addCheckFlag(flags)
 	flags.IntVar(&s.top, "top", 0, "write only the `K` best rows, best first")
 	flags.StringVarP(&s.outputFile, "output", "o", "", "write to `FILE`, which is replaced only when complete")
 	flags.StringVar(&s.outputFormat, "output-format", "", "`FORMAT`: tsv, csv or json (default: by the extension of --output, else tsv)")
 	s.addApostropheFlag(flags)
+}
+
+func (s *settings) addCheckFlag(flags *pflag.FlagSet) {
+	flags.BoolVar(&s.check, "check", false, "also compute the result independently, and fail on a difference")
 }
 
 func (s *settings) addApostropheFlag(flags *pflag.FlagSet) {

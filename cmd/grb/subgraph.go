@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -11,6 +12,7 @@ import (
 	"github.com/warpblas/warpblas/algo"
 	gb "github.com/warpblas/warpblas/graphblas"
 	"github.com/warpblas/warpblas/graphio"
+	"github.com/warpblas/warpblas/internal/testing/verify"
 	sr "github.com/warpblas/warpblas/semiring"
 )
 
@@ -42,6 +44,7 @@ func (a *app) subgraphCommand() *cobra.Command {
 	cmd.Flags().IntVar(&c.depth, "depth", 1, "reach along at most `K` out-edges")
 	cmd.Flags().BoolVar(&c.reverse, "reverse", false, "reach against the edges")
 	cmd.Flags().StringVar(&c.keep, "keep", "", "keep the vertices that `FILE` lists, one a line")
+	s.addCheckFlag(cmd.Flags())
 	addWriteFlags(cmd, s, &opts)
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		if (c.keep == "") == (len(c.around) == 0) || c.keep != "" && (c.reverse || cmd.Flags().Changed("depth")) {
@@ -65,7 +68,20 @@ func induce[T sr.Scalar](r *run, g *graphio.Graph[T], c choice) (*graphio.Graph[
 	if err != nil {
 		return nil, err
 	}
-	return g.Subgraph(r.ctx, vertices)
+	part, err := g.Subgraph(r.ctx, vertices)
+	if err != nil || !r.check {
+		return part, err
+	}
+	r.enter("check")
+	named := make([]int, part.Labels.Len())
+	for v := range named {
+		named[v], _ = g.Labels.Index(part.Labels.Name(v))
+	}
+	method, err := verify.Induced(g.Matrix, part.Matrix, named)
+	if err == nil {
+		r.notef("check passed: %s", method)
+	}
+	return part, err
 }
 
 // listedVertices reads a file as --vertices does: as the vertices of a graph, here one without edges.
@@ -100,6 +116,15 @@ func (r *run) neighbourhood(n int, edges gb.Expr[uint8], c choice) ([]int, error
 	}
 	search, err := algo.BFSFrom(r.ctx, graph, sources, algo.SearchOptions{Limit: new(float64(c.depth)), Reverse: c.reverse, Progress: r.progress})
 	if err != nil {
+		return nil, err
+	}
+	if err := (graphRun[uint8]{r, r.ctx, graph}).checkResult(func(host *verify.Graph) (string, error) {
+		levels, err := verify.Dense(search.Levels, math.Inf(1))
+		if err != nil {
+			return "", err
+		}
+		return host.Search(verify.Search{Sources: sources, Reverse: c.reverse, Limit: new(float64(c.depth))}, levels, nil)
+	}); err != nil {
 		return nil, err
 	}
 	vertices, _, err := search.Levels.Tuples()

@@ -17,7 +17,7 @@ func TestSubgraphsKeepLabelsAndWeights(t *testing.T) {
 		"--keep " + file(t, "list.csv", "\ufeffid\r\nc\r\na\r\nc\r\nz\r\n"): "c a 4",
 	} {
 		snapshot := filepath.Join(t.TempDir(), "part.grb")
-		got := onKite(t, "subgraph "+flags+" -o "+snapshot)
+		got := onKite(t, "subgraph --check "+flags+" -o "+snapshot)
 		require.Zero(t, got.status, got.stderr)
 		got = grb(t, "", "convert", snapshot, "-", "--to", "tsv")
 		assert.Equal(t, strings.NewReplacer(" ", "\t", "|", "\n").Replace("source target weight|"+want+"|"), got.stdout, flags)

@@ -63,6 +63,24 @@ func (numbers[T]) ArgExtremeRows(a matrix[T], largest bool) matrix[int] {
 	})
 }
 
+// ModeRows adds up each row's entries by the labels of their columns, takes scale times cost from each sum,
+// and returns the label of the greatest. Ties go to the lowest label, and NaN counts as -Inf.
+func (numbers[T]) ModeRows(a matrix[T], labels matrix[int], scale, cost matrix[float64]) matrix[int] {
+	sums := model.New[T](a.Rows, math.MaxInt)
+	for p, x := range a.Entries {
+		if label, ok := labels.Entries[position{Row: p.Col}]; ok {
+			sums.Entries[position{Row: p.Row, Col: label}] += x
+		}
+	}
+	return numbers[float64]{}.ArgExtremeRows(model.Apply(func(e entry[T]) float64 {
+		score := float64(e.Value) - float64(scale.Entries[position{Row: e.Row}]*cost.Entries[position{Row: e.Col}])
+		if math.IsNaN(score) {
+			return math.Inf(-1)
+		}
+		return score
+	}, sums), true)
+}
+
 // before reports whether x comes strictly before y. NaN is last in either direction.
 func before[T semiring.Number](x, y T, descending bool) bool {
 	switch {

@@ -96,10 +96,10 @@ func uniformIfEqual(values *store.Array) *store.Array {
 	return UniformFlat(values.Type, values.N, elem.Value(all[:size]))
 }
 
-// checkIndices fails unless all entries of an integer array are in [0, length).
-func (s *scope) checkIndices(indices *store.Array, length int, what string) {
+// checkIndices fails unless all entries of an integer array are in [0, length). It returns the largest, or 0.
+func (s *scope) checkIndices(indices *store.Array, length int, what string) int {
 	if indices == nil || indices.N == 0 {
-		return
+		return 0
 	}
 	// As unsigned, a negative index is larger than any length.
 	root := s.cast(s.leaf(indices, indices.Type), elem.Uint64)
@@ -115,6 +115,7 @@ func (s *scope) checkIndices(indices *store.Array, length int, what string) {
 	if index := elem.As[uint64](largest); largest != "" && index >= uint64(length) {
 		check(expr.Errorf(expr.ErrIndex, "%s %d is not in [0, %d)", what, int64(index), length))
 	}
+	return elem.As[int](largest)
 }
 
 // movement gives the new position of an entry from its old one.

@@ -45,6 +45,8 @@ func (s *scope) lowerKind(t *expr.Term, r request) *node {
 		return s.lowerSelect(t, r)
 	case expr.ReduceRows, expr.ArgExtremeRows, expr.RowMeans:
 		return s.lowerPerRow(t, r.mask)
+	case expr.ModeRows:
+		return s.lowerModeRows(t, r.mask)
 	case expr.TopKRows:
 		return s.lowerTopKRows(t)
 	case expr.KNearest:

@@ -52,7 +52,7 @@ func (s *scope) scatter(m *operator.Monoid, sh expr.Shape, index *node, values *
 	a.Indices = s.mapFlat(n, s.cast(index, elem.Uint32)).Values.Retain()
 	u := s.prefixList(values, n)
 	ring := operator.Semiring{Add: m, Multiply: operator.Second(elem.Bool, values.Type)}
-	return s.result(s.backend.Push(&s.call, backend.VectorProduct{Products: productsOf(ring, a, u), A: a, U: u, Fanout: n}))
+	return s.result(s.backend.Push(&s.call, backend.VectorProduct{Products: productsOf(ring, a, u), A: a, U: u, Fanout: n, LongestRow: 1}))
 }
 
 // prefixList returns the list of the given length whose first entries are flat values.

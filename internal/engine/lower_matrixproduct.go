@@ -52,6 +52,9 @@ func (s *scope) matrixProduct(f factors, mask *maskValue, t *elem.Type) *node {
 	if !ok {
 		return s.none(t)
 	}
+	if counts, ok := s.trianglesOnEdges(m); ok {
+		return s.cast(counts, t)
+	}
 	if byWords, ok := s.bitmapByWords(m); ok {
 		return byWords
 	}

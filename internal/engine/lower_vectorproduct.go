@@ -36,6 +36,8 @@ func (s *scope) vectorProduct(f factors, mask *maskValue) *store.Array {
 	if f.ring.Multiply.Positional() && (x.cols != nil || fewColumns) {
 		return s.vectorProduct(f.withIndexAsValue(), mask)
 	}
+	// A pull passes every row of the result, so a nearly empty matrix is pushed through, unless the result must repeat.
+	mustPush := a.flip == transposed && !stored.Dense() && stored.N < lengthOf(x.rows, sh.Rows)/denseRatio && s.count(u) < sh.Cols
 	// The vector takes the matrix's numbering, so that the matrix keeps its plans.
 	if u = s.renumber(u, vector.Shape, axes{cols: x.cols}); u == nil {
 		return nil
@@ -43,7 +45,7 @@ func (s *scope) vectorProduct(f factors, mask *maskValue) *store.Array {
 	// For a few rows, a push from a smaller vector may still cost less, and a transpose more.
 	mustPull := stored.Dense() || s.count(u) > u.Cols/pushRatio
 	rows := s.fewRows(mask, lengthOf(x.rows, sh.Rows))
-	if rows < sh.Rows && (mustPull && !fewColumns || a.flip == asIs && (mustPull || rows < u.N)) {
+	if rows < sh.Rows && !mustPush && (mustPull && !fewColumns || a.flip == asIs && (mustPull || rows < u.N)) {
 		x.rows = s.allowedIndices(mask, result)
 		if a.flip == transposed {
 			stored = a.get(s, asIs)
@@ -68,19 +70,36 @@ func (s *scope) vectorProduct(f factors, mask *maskValue) *store.Array {
 	if x.rows != nil {
 		mask = nil
 	}
-	return s.vectorOn(x.rows, s.pushOrPull(p, a, mustPull, mask, result), result)
+	way := cheaper
+	if mustPush {
+		way = pushing
+	} else if mustPull {
+		way = pulling
+	}
+	return s.vectorOn(x.rows, s.pushOrPull(p, a, way, mask, result), result)
 }
 
-// pushOrPull fills in p's matrix and mask for the cheaper direction, unless told to pull, and runs it.
-func (s *scope) pushOrPull(p backend.VectorProduct, a operand, pull bool, mask *maskValue, result expr.Shape) *store.Array {
+// direction is how a product with a vector must run.
+type direction uint8
+
+const (
+	cheaper direction = iota
+	pushing
+	pulling
+)
+
+// pushOrPull fills in p's matrix and mask for a direction, and runs it.
+func (s *scope) pushOrPull(p backend.VectorProduct, a operand, way direction, mask *maskValue, result expr.Shape) *store.Array {
 	if s.count(p.U) == 0 {
 		return nil
 	}
-	if pull = pull || p.U.N > p.U.Cols/pushRatio; !pull {
+	pull := way == pulling || way == cheaper && p.U.N > p.U.Cols/pushRatio
+	if !pull {
 		p.A = a.get(s, transposed)
 		if p.Fanout, pull = s.pushCost(p, mask); p.Fanout == 0 {
 			return nil
 		}
+		pull = pull && way != pushing
 	}
 	var w *store.Array
 	p.Mask = s.fusedMask(mask, result, pull)

@@ -55,6 +55,21 @@ func NewPerRow(kind Kind, name string, m *operator.Monoid, typ *elem.Type, a *Te
 	return t
 }
 
+// NewModeRows returns the heaviest label in each row. It takes the matrix and the labels, and perhaps the scales and the costs.
+func NewModeRows(operands ...*Term) *Term {
+	t, a := newTerm(ModeRows, "ModeRows", elem.Int64, operands...), operands[0]
+	t.needs(a, MatrixRank)
+	for _, v := range operands[1:] {
+		t.needs(v, VectorRank)
+	}
+	t.fits("vector of labels", operands[1], VectorShape(a.Shape.Cols))
+	if t.Shape, t.K = VectorShape(a.Shape.Rows), MaxDimension+1; len(operands) > 2 {
+		t.fits("vector of scales", operands[2], t.Shape)
+		t.K = operands[3].Shape.Cols
+	}
+	return t
+}
+
 // NewTopKRows returns the k entries of each row of a that a sort would put first.
 func NewTopKRows(name string, a *Term, k int, descending bool) *Term {
 	t := newTerm(TopKRows, name, a.Type, a)

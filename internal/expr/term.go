@@ -49,6 +49,7 @@ const (
 	ReduceRows
 	ArgExtremeRows // Monoid, which is the minimum or the maximum
 	RowMeans
+	ModeRows // K, which bounds the labels; the last two operands may be missing
 	TopKRows // K and Descending
 	KNearest // K and Search; Op tests two distances for equality
 	Extract  // Part

@@ -21,7 +21,8 @@ INLINE u32 longestWalked(Span sought) { return sought.length * walkedPerSought; 
 
 // Where one thread's partial products go. values and present have an element for each entry of the mask.
 // When reducing they have one for each task, which is a warp's or a block's work, so that the order of the
-// sum is fixed.
+// sum is fixed. With atFactors the three matrices are one, a partial product also goes to the slots of its
+// factors, and present is not written.
 struct Matches {
   Value* values;
   bool* present;
@@ -36,12 +37,14 @@ struct Matches {
       flush();
       heldSlot = slot;
     }
-    held = Partial<Add>::join(held, Partial<Add>::of(p.productAt(dots ? soughtSlot : selectorSlot, bSlot)));
+    const Value x = p.productAt(dots ? soughtSlot : selectorSlot, bSlot);
+    held = Partial<Add>::join(held, Partial<Add>::of(x));
+    if constexpr (atFactors) joinInto(values + soughtSlot, x, locks), joinInto(values + bSlot, x, locks);
   }
 
   INLINE void flush() {
     if (!held.has) return;
-    present[heldSlot] = true;
+    if constexpr (!atFactors) present[heldSlot] = true;
     if constexpr (!patternOnly) joinInto(values + heldSlot, held.value, locks);
     held = Partial<Add>::neutral();
   }

@@ -84,6 +84,8 @@ type Backend interface {
 	// ReduceRows joins each row into an entry of a Full or Bitmap vector, and repeats
 	// bit for bit. A row without entries gives none.
 	ReduceRows(c *Call, r RowReduction) (*store.Array, error)
+	// ModeRows returns a Bitmap vector of int64, with the label that scores highest in each row.
+	ModeRows(c *Call, m Mode) (*store.Array, error)
 
 	// Multiply computes a matrix product, as CSR, or dense if B is Full and there is no mask.
 	// With a Full A the result is Full, or on the mask's index buffers.
@@ -132,6 +134,13 @@ type Splicer interface {
 	// Splice returns the CSR a with some ascending rows replaced by those of the CSR band, which may be
 	// empty. Both store values, or have the same Uniform one.
 	Splice(c *Call, a, band *store.Array, rows []int) (*store.Array, error)
+}
+
+// TriangleCounter is what a device offers, since its threads can share counters at little cost.
+type TriangleCounter interface {
+	// CountTriangles is Multiply for one CSR as A, B and Mask, with Dots, over plus-pair. Each partial product
+	// counts at its entry of the result, and also at the positions of its two factors.
+	CountTriangles(c *Call, p MatrixProduct) (*store.Array, error)
 }
 
 // Call carries what one public operation shares with the primitives it runs.

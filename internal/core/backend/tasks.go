@@ -43,6 +43,8 @@ type VectorProduct struct {
 	Mask Mask
 	// Fanout, for Push, is at least what Backend.Fanout would return.
 	Fanout int
+	// LongestRow, for Push, is that of A if the caller knows it, and else zero.
+	LongestRow int
 }
 
 // Mask allows the positions at which Array has an entry, or with Valued one that
@@ -91,6 +93,23 @@ type RowReduction struct {
 	// Arg, with the built-in minimum or maximum, gives the int64 column of the
 	// extreme and not its value: the lowest on a tie, or if all values are NaN.
 	Arg bool
+}
+
+// NoLabel marks a column whose entries do not vote.
+const NoLabel = ^uint32(0)
+
+// Mode is the input of ModeRows. A label's score in a row is the sum of the entries in its columns, less
+// the row's scale times the label's cost. Package reference defines the ranking.
+type Mode struct {
+	// A is a CSR of int64.
+	A *store.Array
+	// Labels has a uint32 for each column, which is below LabelCount or is NoLabel.
+	Labels     *store.Buffer
+	LabelCount int
+	// Scales and Costs have a float64 for each row and each label, or are both nil.
+	Scales, Costs *store.Buffer
+	// Wanted, if set, has a bool for each row. The others give no entry.
+	Wanted *store.Buffer
 }
 
 // Sort is the input of SortRows. The sort is stable, -0 equals +0, and NaN comes

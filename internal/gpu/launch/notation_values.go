@@ -61,6 +61,8 @@ func parseValue(field reflect.Value, text string) (err error) {
 		*v, err = strconv.ParseBool(cmp.Or(text, "true"))
 	case *int:
 		*v, err = strconv.Atoi(text)
+	case *MaskedOutput:
+		_, err = fmt.Sscan(text, v)
 	case **elem.Type:
 		err = parseType(v, text)
 	case *elem.Value:

@@ -95,15 +95,27 @@ func SharedValueSize(p backend.MatrixProduct) int {
 	return p.Add.Out.Size
 }
 
+// MaskedOutput is where the partial products of a masked product go.
+type MaskedOutput uint8
+
+// The outputs.
+const (
+	ToEntries MaskedOutput = iota
+	ToOneSum
+	ToEntriesAndFactors // as backend.TriangleCounter describes
+)
+
 type maskedKey struct {
 	semiringKey
-	Dots, Reducing bool
+	Dots   bool
+	Output MaskedOutput
 }
 
 func (d *definitions) maskedProduct(k maskedKey) {
 	d.matrixProduct(k.semiringKey)
 	d.flag("dots", k.Dots)
-	d.flag("reducing", k.Reducing)
+	d.flag("reducing", k.Output == ToOneSum)
+	d.flag("atFactors", k.Output == ToEntriesAndFactors)
 }
 
 var productSearchTemplate = newTemplate("product_search.cu", func(d *definitions, k maskedKey) {
@@ -112,8 +124,8 @@ var productSearchTemplate = newTemplate("product_search.cu", func(d *definitions
 })
 
 // ProductSearch returns the kernels of a masked product that need no table.
-func (b *Binder) ProductSearch(p backend.MatrixProduct, reducing bool) Bound {
-	return b.bindProduct(productSearchTemplate.program(maskedKey{b.semiring(p.Products, p.A, p.B), p.Dots, reducing}), p)
+func (b *Binder) ProductSearch(p backend.MatrixProduct, output MaskedOutput) Bound {
+	return b.bindProduct(productSearchTemplate.program(maskedKey{b.semiring(p.Products, p.A, p.B), p.Dots, output}), p)
 }
 
 type probeKey struct {
@@ -128,16 +140,16 @@ var productProbeTemplate = newTemplate("product_probe.cu", func(d *definitions, 
 })
 
 // ProductProbe returns the kernel for the rows of a masked product that have a table.
-func (b *Binder) ProductProbe(p backend.MatrixProduct, reducing bool) Bound {
-	key := probeKey{maskedKey{b.semiring(p.Products, p.A, p.B), p.Dots, reducing}, NeedsPlaces(p, reducing)}
+func (b *Binder) ProductProbe(p backend.MatrixProduct, output MaskedOutput) Bound {
+	key := probeKey{maskedKey{b.semiring(p.Products, p.A, p.B), p.Dots, output}, NeedsPlaces(p, output)}
 	return b.bindProduct(productProbeTemplate.program(key), p)
 }
 
 // NeedsPlaces reports whether a masked product must know which sought entry a column
 // matched. Counting, as for triangles, need not.
-func NeedsPlaces(p backend.MatrixProduct, reducing bool) bool {
-	if !p.Dots {
-		return !reducing
+func NeedsPlaces(p backend.MatrixProduct, output MaskedOutput) bool {
+	if !p.Dots || output == ToEntriesAndFactors {
+		return output != ToOneSum
 	}
 	positional := p.Multiply.Positional()
 	return p.Uniform == "" && (positional || p.Multiply.Reads(0) && p.A.Values != nil)
@@ -158,8 +170,8 @@ func init() {
 		func() *Program { return new(Binder).ProductRows(atomic, HashRows, false).Program },
 		func() *Program { return new(Binder).ProductRows(atomic, BitmapRows, false).Program },
 		func() *Program { return new(Binder).ProductRows(locked, ScratchRows, false).Program },
-		func() *Program { return new(Binder).ProductSearch(locked, false).Program },
-		func() *Program { return new(Binder).ProductProbe(atomic, true).Program },
+		func() *Program { return new(Binder).ProductSearch(locked, ToEntries).Program },
+		func() *Program { return new(Binder).ProductProbe(atomic, ToOneSum).Program },
 		func() *Program { return new(Binder).ProductFull(sample(atomic.Semiring, store.Full)).Program },
 	)
 }

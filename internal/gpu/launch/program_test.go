@@ -99,7 +99,7 @@ func TestRepeatedBindingAllocatesNothing(t *testing.T) {
 		reduced, _ := b.Reduce(dense, sum)
 		bounds = append(bounds[:0], mapped, reduced, b.Append(sparse), b.Filter(sparse),
 			b.Push(pull.VectorProduct), b.PullRows(pull), b.Segments(pull, Gather{}), b.FullLines(pull, ColumnShape(1, 1, 1)),
-			b.ProductBins(product), b.ProductRows(product, HashRows, false), b.ProductProbe(product, true))
+			b.ProductBins(product), b.ProductRows(product, HashRows, false), b.ProductProbe(product, ToOneSum))
 		_, _ = Scan(elem.Int64), Post()
 	})
 	for _, bound := range bounds {

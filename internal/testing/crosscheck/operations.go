@@ -75,6 +75,7 @@ func init() {
 		{Name: "ColMeans", form: vectors, innerAxes: 1, accepts: numbers, draw: drawMeans(true)},
 		{Name: "ArgMinRows", form: vectors, innerAxes: 1, accepts: numbers, draw: drawArgExtreme(false)},
 		{Name: "ArgMaxRows", form: vectors, innerAxes: 1, accepts: numbers, draw: drawArgExtreme(true)},
+		{Name: "ModeRows", form: vectors, innerAxes: 1, accepts: numbers, draw: drawModeRows},
 
 		{Name: "Extract", nests: true, draw: drawExtract},
 		{Name: "ExtractLine", form: vectors, nests: true, draw: drawExtractLine},

@@ -1,7 +1,9 @@
 package crosscheck_test
 
 import (
+	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -235,4 +237,39 @@ func TestDenseTimesFewColumns(t *testing.T) {
 			})
 		})
 	}
+}
+
+// With a hub, a symmetric matrix under its own pattern takes the method for triangles, unless it has a loop.
+func TestTrianglesOnEdges(t *testing.T) {
+	onEveryBackendAndStandIn(t, func(t *testing.T, b *backend) {
+		const n, core = 400, 130
+		random, joined := rand.New(rand.NewPCG(*seed, 0)), [n][n]bool{}
+		a, counts := gb.NewMatrix[float32](b.Engine, n, n), gb.NewMatrix[int](b.Engine, n, n)
+		join := func(i, j int) {
+			joined[i][j], joined[j][i] = true, true
+			require.NoError(t, errors.Join(a.SetAt(i, j, 2), a.SetAt(j, i, 2)))
+		}
+		for i := range n {
+			for j := range i {
+				if j == 7 && i < n-50 || i < core && random.IntN(4) > 0 || random.IntN(60) == 0 {
+					join(i, j)
+				}
+			}
+		}
+		for range 2 {
+			require.NoError(t, a.MarkSymmetric())
+			require.NoError(t, counts.Where(a.Pattern()).Replace().Set(gb.MxM(sr.PlusPair[int], a, a)))
+			require.True(t, b.used("triangles"))
+			want := map[gb.Position]int{}
+			for p := range a.All() {
+				for k := range n {
+					if joined[p.Row][k] && joined[k][p.Col] {
+						want[p]++
+					}
+				}
+			}
+			require.Equal(t, want, maps.Collect(counts.All()))
+			join(7, 7)
+		}
+	})
 }

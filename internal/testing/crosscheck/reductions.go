@@ -92,6 +92,21 @@ func drawArgExtreme(largest bool) func(*generator, *Type, Shape) *Term {
 	}
 }
 
+// drawModeRows draws its own types, whatever is asked for.
+func drawModeRows(g *generator, _ *Type, s Shape) *Term {
+	a, limit := g.operand(TypeOf[int](), matrixOf(s.Rows, g.dim())), pick(g.random, []int{3, g.dim()})
+	labels, labelOf := g.indexVector(a.Shape.Cols, limit, g.Operands[1], false)
+	term, penalties := &Term{Type: TypeOf[int](), Args: []*Term{a, labels}}, [2]model.Matrix[float64]{}
+	if g.chance(2) {
+		for k, n := range []int{s.Rows, limit} {
+			v := g.stored(TypeOf[float64](), vectorOf(n), pick(g.random, Storages))
+			term.Args, penalties[k] = append(term.Args, v), widen[float64](g, v.Want).Matrix
+		}
+	}
+	term.Want = claimed(reference.Numbers[int]().ModeRows(widen[int](g, a.Want).Matrix, labelOf, penalties[0], penalties[1]))
+	return term
+}
+
 // drawSort sorts a vector or the rows of a matrix. K is 1 if both outputs are asked for.
 func drawSort(wantOrder bool) func(*generator, *Type, Shape) *Term {
 	return func(g *generator, t *Type, s Shape) *Term {

@@ -118,6 +118,12 @@ func (s *Session) express(t *Term) (any, error) {
 	switch t.Op {
 	case "RowMeans", "ColMeans", "ArgMinRows", "ArgMaxRows", "Sort", "SortOrder", "TopK", "TopKRows":
 		return t.Args[0].Type.ordered.express(s, t, args[0])
+	case "ModeRows":
+		var opts gb.ModeOptions
+		if len(args) > 2 {
+			opts.RowScale, opts.LabelCost = args[2].(gb.Expr[float64]), args[3].(gb.Expr[float64])
+		}
+		return gb.ModeRows(args[0].(gb.Expr[int]), args[1].(gb.Expr[int]), opts), nil
 	case "RowsOf", "ColsOf":
 		return t.Args[0].Type.express(s, t, args)
 	case "Build", "Assemble":

@@ -376,6 +376,13 @@ func (d *standIn) TopKRows(c *be.Call, t be.TopK) (*store.Array, error) {
 	})
 }
 
+func (d *standIn) ModeRows(c *be.Call, m be.Mode) (*store.Array, error) {
+	return try(d, "ModeRows", func(x crossing) (*store.Array, error) {
+		m.A, m.Labels, m.Scales, m.Costs, m.Wanted = x.array(m.A), x.buffer(m.Labels), x.buffer(m.Scales), x.buffer(m.Costs), x.buffer(m.Wanted)
+		return x.result(d.kernels.ModeRows(c, m))
+	})
+}
+
 func (d *standIn) Nearest(c *be.Call, n be.Nearest) (*store.Array, error) {
 	return try(d, "Nearest", func(x crossing) (*store.Array, error) {
 		n.X, n.C = x.array(n.X), x.array(n.C)

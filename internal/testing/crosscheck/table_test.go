@@ -174,7 +174,7 @@ func plan(b *backend) []cc.Choice {
 	few := []*cc.Type{cc.TypeOf[float32](), cc.TypeOf[int64]()}
 	// These have kernels of their own; the other operations are made of the same ones.
 	products := operations("MxV VxM MxM ReduceMaskedMxM")
-	kernels := slices.Concat(products, operations("Select EWiseAdd Transpose Reduce ReduceRows ReduceCols ArgMinRows Scatter Build SortOrder"))
+	kernels := slices.Concat(products, operations("Select EWiseAdd Transpose Reduce ReduceRows ReduceCols ArgMinRows ModeRows Scatter Build SortOrder"))
 	switch {
 	case testing.Short():
 		return slices.Concat(

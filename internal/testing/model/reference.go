@@ -30,6 +30,7 @@ type Operations[T any] interface {
 type Numbers[T semiring.Number] interface {
 	RowMeans(a Matrix[T]) Matrix[float64]
 	ArgExtremeRows(a Matrix[T], largest bool) Matrix[int]
+	ModeRows(a Matrix[T], labels Matrix[int], scale, cost Matrix[float64]) Matrix[int]
 	SortRows(a Matrix[T], descending bool, lowBit, highBit int) (order Matrix[int], values Matrix[T])
 	TopKRows(a Matrix[T], k int, descending bool) Matrix[T]
 }

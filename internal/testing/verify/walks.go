@@ -36,3 +36,25 @@ func (g *Graph) Walks(starts []int, length int, weighted bool, walks *gb.Matrix[
 	}
 	return "every step takes an edge, and only a sink ends a walk early", nil
 }
+
+// Samples checks that the edges are k of each source's own, or all if it has no more.
+func (g *Graph) Samples(sources []int, k int, weighted bool, edges []Edge) (string, error) {
+	weight, missing := lengthOf(g.Graph, weighted), make([]int, g.Vertices())
+	for _, v := range sources {
+		for slot := g.Offsets[v]; slot < g.Offsets[v+1] && missing[v] < k; slot++ {
+			if weight(slot) > 0 {
+				missing[v]++
+			}
+		}
+	}
+	for _, e := range edges {
+		place, found := slices.BinarySearch(g.Neighbours(e.From), e.To)
+		if missing[e.From]--; !found || weight(g.Offsets[e.From]+place) == 0 {
+			return "", fmt.Errorf("no edge may be drawn from %s to %s", g.Name(e.From), g.Name(e.To))
+		}
+	}
+	if v := slices.IndexFunc(missing, func(n int) bool { return n != 0 }); v >= 0 {
+		return "", fmt.Errorf("the sample of %s is %d edges short", g.Name(v), missing[v])
+	}
+	return "each source has as many of its own edges as it should", nil
+}
