@@ -16,6 +16,11 @@ type cached[T any] struct {
 func (c *cached[T]) lock(cancelled <-chan struct{}) bool {
 	c.setUp.Do(func() { c.semaphore = make(chan struct{}, 1) })
 	select {
+	case c.semaphore <- struct{}{}: // even if cancelled, so that the processes of a cluster choose alike
+		return true
+	default:
+	}
+	select {
 	case c.semaphore <- struct{}{}:
 		return true
 	case <-cancelled:

@@ -84,7 +84,9 @@ func (r *run) orAllVertices(role string, vertices []int) []int {
 
 // alive reports whether the run may go on.
 func (r *run) alive() bool {
-	r.fail(r.ctx.Err())
+	if err := r.ctx.Err(); err != nil && r.err == nil {
+		r.err = r.eng.Agree(err) // it may be cancelled in one process of a cluster only
+	}
 	return r.err == nil
 }
 
@@ -114,7 +116,10 @@ func own[O object](r *run, o O) O {
 
 // result hands o to the caller, unless the run has failed.
 func result[O object](r *run, o O) (none O, err error) {
-	if r.fail(o.Err()); r.err != nil {
+	if r.err == nil {
+		r.err = r.eng.Agree(o.Err())
+	}
+	if r.err != nil {
 		return none, r.err
 	}
 	delete(r.owned, o)

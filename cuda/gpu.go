@@ -92,6 +92,20 @@ func (g *gpu) Room(address uint64) (room int, err error) {
 	return room, err
 }
 
+// streamed is a driver whose queue is a CUDA stream.
+type streamed interface {
+	InStream(work func(stream uintptr) error) error
+}
+
+func (g *gpu) HasStream() bool {
+	_, ok := g.driver.(streamed)
+	return ok
+}
+
+func (g *gpu) InStream(work func(stream uintptr) error) error {
+	return g.do(func() error { return g.driver.(streamed).InStream(work) })
+}
+
 func (g *gpu) Limit(bytes int) { g.pool.limit(bytes) }
 
 func (g *gpu) Wait() error {

@@ -36,6 +36,10 @@ func FromPattern[T any, I int | uint32](nrows, ncols int, rows, cols []I, value 
 	return expression[T]{expr.NewBuild(expr.MatrixShape(nrows, ncols), t, operator.First(typ, typ))}
 }
 
+// FromShares is [FromTuples] or [FromPattern] of which each process of a cluster has tuples of its own, where otherwise all
+// have the same. They count in the order of the processes. Without a cluster it is tuples itself.
+func FromShares[T any](tuples Expr[T]) Expr[T] { return expression[T]{expr.NewShares(termOf(tuples))} }
+
 // BuildVector returns the vector with values[k] at indices[k]. It treats repeats
 // as [BuildMatrix] does.
 func BuildVector[T any](eng *Engine, n int, indices []int, values []T, join semiring.Binary[T, T, T]) (*Vector[T], error) {

@@ -39,9 +39,19 @@ func BuildGraph[T sr.Scalar](ctx context.Context, eng *gb.Engine, c *Contents) (
 // that T cannot hold is an error: a float type rounds, but nothing overflows or loses a
 // fraction. Sums of repeats wrap as T does. An entry without a value is 1, or true.
 func BuildMatrix[T sr.Scalar](ctx context.Context, eng *gb.Engine, c *Contents) (*gb.Matrix[T], error) {
-	b := builder[T]{Contents: c, pool: parallel.New(ctx, c.opts.Threads), eng: eng}
-	text, image, generator := c.text, c.image, c.generator
-	c.text, c.image, c.generator = nil, nil, nil
+	if c.comm != nil && c.comm != commOf(eng) {
+		return nil, fmt.Errorf("%w: contents that a cluster has read need an engine of that cluster", gb.ErrArgument)
+	}
+	m, err := builder[T]{Contents: c, pool: parallel.New(ctx, c.opts.Threads), eng: eng}.build()
+	if err = commOf(eng).Agree(err); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+func (b builder[T]) build() (*gb.Matrix[T], error) {
+	text, image, generator := b.text, b.image, b.generator
+	b.text, b.image, b.generator = nil, nil, nil
 	switch {
 	case text != nil:
 		return b.fromText(text)
@@ -111,12 +121,12 @@ func (b builder[T]) fromGenerator(spec generate.Spec) (*gb.Matrix[T], error) {
 	if b.Weighted && (elem.Of[T]() == elem.Int8 || elem.Of[T]() == elem.Bool) {
 		return nil, fmt.Errorf("%s: weights reach %d, which is out of range for %v", b.name, generate.MaxWeight, elem.Of[T]())
 	}
-	rows, cols, err := spec.Edges(b.pool)
+	rows, cols, err := spec.Edges(b.pool, commOf(b.eng))
 	if err != nil {
 		return nil, err
 	}
 	if !b.Weighted {
-		half, err := b.matrixOf(gb.FromPattern(b.Rows, b.Cols, rows, cols, one[T]()))
+		half, err := b.matrixOf(gb.FromShares(gb.FromPattern(b.Rows, b.Cols, rows, cols, one[T]())))
 		if err != nil {
 			return nil, err
 		}
@@ -127,7 +137,7 @@ func (b builder[T]) fromGenerator(spec generate.Spec) (*gb.Matrix[T], error) {
 	if err != nil {
 		return nil, err
 	}
-	narrow, err := builder[uint8](b).matrixOf(gb.FromTuples(b.Rows, b.Cols, rows, cols, weights, sr.First))
+	narrow, err := builder[uint8](b).matrixOf(gb.FromShares(gb.FromTuples(b.Rows, b.Cols, rows, cols, weights, sr.First)))
 	if err == nil {
 		narrow, err = builder[uint8](b).mirrored(narrow)
 	}
@@ -160,6 +170,10 @@ func (b builder[T]) fromImage(im *snapshot.Image) (*gb.Matrix[T], error) {
 func (b builder[T]) retype(im *snapshot.Image) error {
 	a, to := im.Array, elem.Of[T]()
 	if a.Type == to {
+		return nil
+	}
+	if a.N == 0 {
+		a.Type, a.Values, a.Uniform = to, nil, ""
 		return nil
 	}
 	stored, step := im.Values()

@@ -89,7 +89,7 @@ func stages(t *testing.T, scale, threads int) []stage {
 // namedEdges lists edges between names, with repeats that agree in weight.
 func namedEdges(t *testing.T, scale int) string {
 	spec := generate.Spec{Family: "kron", Size: scale}
-	rows, cols, err := spec.Edges(parallel.New(t.Context(), 0))
+	rows, cols, err := spec.Edges(parallel.New(t.Context(), 0), nil)
 	require.NoError(t, err)
 	var text []byte
 	for k, row := range rows {

@@ -42,6 +42,9 @@ type Graph[T sr.Scalar] struct {
 // follow the labels' order: integers of any size by value, then other names by
 // their bytes. It never changes, so goroutines may share it. Only [Load], [BuildGraph],
 // [Graph.Subgraph] and [Contents.RowLabels] make one.
+//
+// On a cluster, labels that do not simply count up are split among the processes. All then call Name, AppendName
+// and Index together and one at a time, until [Labels.Gather]. A failure in those is the error of the cluster's next call.
 type Labels struct{ set *label.Set }
 
 // Len returns the number of vertices.
@@ -62,6 +65,12 @@ func (l *Labels) AppendName(text []byte, v int) []byte {
 	return l.set.Append(text, v, func(text []byte, name string) []byte { return append(text, name...) })
 }
 
+// Gather gives each process of a cluster all the labels, after which it may use them by itself. Without a cluster it does nothing.
+func (l *Labels) Gather() error {
+	_, err := l.set.Whole()
+	return err
+}
+
 func (l *Labels) checkVertex(v int) {
 	if v < 0 || v >= l.set.Len {
 		panic("graphio: vertex out of range")
@@ -70,7 +79,7 @@ func (l *Labels) checkVertex(v int) {
 
 // Load is [Open] followed by [BuildGraph].
 func Load[T sr.Scalar](ctx context.Context, eng *gb.Engine, name string, opts Options) (*Graph[T], error) {
-	opts.boolOnly = elem.Of[T]() == elem.Bool
+	opts.boolOnly, opts.comm = elem.Of[T]() == elem.Bool, commOf(eng)
 	contents, err := Open(ctx, name, opts)
 	if err != nil {
 		return nil, err

@@ -15,6 +15,7 @@ import (
 	"github.com/warpblas/warpblas/graphio/internal/generate"
 	"github.com/warpblas/warpblas/graphio/internal/parse"
 	"github.com/warpblas/warpblas/graphio/internal/source"
+	"github.com/warpblas/warpblas/internal/cluster/comm"
 	"github.com/warpblas/warpblas/internal/fileio/interrupt"
 	"github.com/warpblas/warpblas/internal/fileio/label"
 	"github.com/warpblas/warpblas/internal/fileio/output"
@@ -41,6 +42,8 @@ type Contents struct {
 	name   string
 	opts   Options
 	labels *label.Set
+	// comm is set if each process has only its share.
+	comm *comm.Comm
 	// One of these is set until the build.
 	text      *parse.Data
 	image     *snapshot.Image
@@ -58,9 +61,17 @@ func Open(ctx context.Context, name string, opts Options) (*Contents, error) {
 	if err := opts.Validate(); err != nil {
 		return nil, err
 	}
+	if c := opts.cluster(); c != nil {
+		return openOnCluster(ctx, c, name, opts)
+	}
+	return openFile(ctx, nil, name, opts)
+}
+
+// openFile reads this process's share, or all if shares is nil.
+func openFile(ctx context.Context, shares *comm.Comm, name string, opts Options) (*Contents, error) {
 	file, err := interrupt.OpenFile(ctx, name, os.O_RDONLY)
 	if err != nil && generate.Names(name) {
-		return openGenerator(name, opts)
+		return openGenerator(nil, name, opts)
 	} else if err != nil {
 		return nil, err
 	}
@@ -70,7 +81,7 @@ func Open(ctx context.Context, name string, opts Options) (*Contents, error) {
 			opts.Warn(fmt.Sprintf("%s: isolated vertices are left out without --vertices %s.v", name, base))
 		}
 	}
-	return Read(ctx, file, name, opts)
+	return readStream(ctx, shares, file, name, opts)
 }
 
 // Read is [Open] for a stream. name is used in messages, and its extension may suggest the format.
@@ -80,21 +91,36 @@ func Read(ctx context.Context, r io.Reader, name string, opts Options) (*Content
 	if err := opts.Validate(); err != nil {
 		return nil, err
 	}
+	if c := opts.cluster(); c != nil {
+		return readInRoot(c, opts, func(opts Options) (*Contents, error) { return readStream(ctx, nil, r, name, opts) })
+	}
+	return readStream(ctx, nil, r, name, opts)
+}
+
+func readStream(ctx context.Context, shares *comm.Comm, r io.Reader, name string, opts Options) (*Contents, error) {
 	opts.Warn = orSilent(opts.Warn)
 	s, err := source.Open(ctx, r, name, sizeOf(r), opts.Progress)
 	if err != nil {
 		return nil, err
 	}
 	defer s.Close()
-	c := &Contents{name: s.Name, opts: opts}
+	c := &Contents{name: s.Name, opts: opts, comm: shares}
+	var file *io.SectionReader
+	if shares != nil && !s.Plain {
+		return nil, parse.ErrWhole
+	} else if shares != nil {
+		file = io.NewSectionReader(r.(io.ReaderAt), 0, s.Size)
+	}
 	extension, _ := output.Extension(s.Name)
 	head, _ := s.Peek(min(len(snapshot.Magic), s.Buffered()))
 	if opts.Format == Snapshot || opts.Format == "" && (string(head) == snapshot.Magic || extension == ".grb") {
-		err = c.readSnapshot(ctx, s)
+		err = c.readSnapshot(ctx, s, file)
 	} else {
-		err = c.readText(ctx, s)
+		err = c.readText(ctx, s, file)
 	}
-	if err != nil {
+	if errors.Is(err, parse.ErrWhole) || comm.Agreed(err) {
+		return nil, err
+	} else if err != nil {
 		// Once the context has ended, reads fail, which is no sign of damage.
 		err = s.Blame(err)
 		return nil, cmp.Or(ctx.Err(), err)
@@ -124,18 +150,25 @@ func sizeOf(r io.Reader) int64 {
 	return 0
 }
 
-func (c *Contents) readSnapshot(ctx context.Context, s *source.Source) (err error) {
+func (c *Contents) readSnapshot(ctx context.Context, s *source.Source, file *io.SectionReader) (err error) {
 	if c.opts.Vertices != "" {
 		return fmt.Errorf("%s: a snapshot holds its own vertices, so --vertices does not apply", c.name)
 	}
-	if c.image, err = snapshot.Decode(parallel.New(ctx, c.opts.Threads), s, int(s.Size)); err != nil {
+	if pool := parallel.New(ctx, c.opts.Threads); file == nil {
+		c.image, err = snapshot.Decode(pool, s, int(s.Size))
+	} else if c.image, err = snapshot.DecodeBand(pool, c.comm, file); c.image == nil && err == nil {
+		return parse.ErrWhole
+	}
+	if comm.Agreed(err) {
+		return err
+	} else if err != nil {
 		return fmt.Errorf("%s: %w", c.name, err)
 	}
 	im := c.image
 	if !im.Array.Type.IsScalar() {
 		return fmt.Errorf("%s: the elements are structs, which only UnmarshalBinary reads", c.name)
 	}
-	c.Rows, c.Cols, c.Entries, c.Kind = im.Rows, im.Cols, im.Array.N, im.Array.Type.Kind
+	c.Rows, c.Cols, c.Entries, c.Kind = im.Rows, im.Cols, im.Total(), im.Array.Type.Kind
 	if c.Weighted, c.Vector, c.labels = im.Weighted, im.Vector, im.Labels; c.Vector {
 		c.Rows, c.Cols = im.Cols, 1
 	}
@@ -148,22 +181,25 @@ func (c *Contents) readSnapshot(ctx context.Context, s *source.Source) (err erro
 	return nil
 }
 
-func (c *Contents) readText(ctx context.Context, s *source.Source) error {
+func (c *Contents) readText(ctx context.Context, s *source.Source, file *io.SectionReader) error {
 	o := c.opts
 	declared, _ := source.Encoding(o.Encoding) // Validate has already reported any error
 	opts := parse.Options{
 		Format: string(o.Format), Undirected: o.Undirected, Unweighted: o.Unweighted, Dense: o.Dense, DropValues: o.Pattern || o.boolOnly,
 		Header: string(o.Header), Skip: o.Skip, Delimiter: o.Delimiter, Decimal: o.Decimal, Columns: o.Columns,
-		Comments: o.Comments, Missing: string(o.Missing), KnownEncoding: declared != nil, Warn: o.Warn,
+		Comments: o.Comments, Missing: string(o.Missing), KnownEncoding: declared != nil, Warn: o.Warn, Comm: c.comm, File: file,
 	}
 	err := s.DecodeText(declared)
+	if file != nil && !s.Plain {
+		return parse.ErrWhole
+	}
 	if o.Vertices != "" && err == nil {
-		var file *os.File
-		if file, err = interrupt.OpenFile(ctx, o.Vertices, os.O_RDONLY); err != nil {
+		var list *os.File
+		if list, err = interrupt.OpenFile(ctx, o.Vertices, os.O_RDONLY); err != nil {
 			return err
 		}
-		defer func() { _ = file.Close() }() // it was only read
-		if opts.Vertices, err = source.Open(ctx, file, o.Vertices, sizeOf(file), nil); err != nil {
+		defer func() { _ = list.Close() }() // it was only read
+		if opts.Vertices, err = source.Open(ctx, list, o.Vertices, sizeOf(list), nil); err != nil {
 			return err
 		}
 		defer opts.Vertices.Close()
@@ -176,7 +212,10 @@ func (c *Contents) readText(ctx context.Context, s *source.Source) error {
 	if err != nil {
 		return err
 	}
-	c.text, c.labels, c.Rows, c.Cols, c.Entries = data, data.Labels, data.Rows, data.Cols, len(data.RowOf)
+	if _, c.Entries, err = comm.Sum(c.comm, "Read", len(data.RowOf)); err != nil {
+		return err
+	}
+	c.text, c.labels, c.Rows, c.Cols = data, data.Labels, data.Rows, data.Cols
 	c.Kind, c.Weighted, c.Vector = data.Type.Kind, data.Values.Kind != column.None, data.Vector
 	if data.Dense {
 		c.Entries = data.Rows * data.Cols
@@ -190,7 +229,7 @@ func (c *Contents) readText(ctx context.Context, s *source.Source) error {
 // The build takes more, which the engine accounts for, on whichever device it uses.
 const bytesPerDraw = 8
 
-func openGenerator(name string, opts Options) (*Contents, error) {
+func openGenerator(shares *comm.Comm, name string, opts Options) (*Contents, error) {
 	spec, err := generate.Parse(name)
 	if err != nil {
 		return nil, err
@@ -198,7 +237,8 @@ func openGenerator(name string, opts Options) (*Contents, error) {
 	if opts.Vertices != "" {
 		return nil, errors.New(name + ": a generated graph has its own vertices, so --vertices does not apply")
 	}
-	if need, have := spec.Draws()*bytesPerDraw, hostmem.Limit(); need > have/4 {
+	lo, hi := shares.Share(spec.Draws())
+	if need, have := (hi-lo)*bytesPerDraw, hostmem.Limit(); need > have/4 {
 		return nil, fmt.Errorf("%s: its %d edges alone take %.1f GiB, and the limit is a quarter of the %.1f GiB of memory here",
 			name, spec.Draws(), float64(need)/(1<<30), float64(have)/(1<<30))
 	}

@@ -10,6 +10,7 @@ import (
 	gb "github.com/warpblas/warpblas/graphblas"
 	"github.com/warpblas/warpblas/graphio/internal/parse"
 	"github.com/warpblas/warpblas/graphio/internal/source"
+	"github.com/warpblas/warpblas/internal/cluster/comm"
 )
 
 // Format is a file format. The zero value leaves it to the file's content and name.
@@ -105,6 +106,9 @@ type Options struct {
 	// Missing says what to do with a mark for a missing id.
 	Missing Missing
 
+	// Cluster makes Open or Read a call of all its processes, each of which then holds only a share, to be built on
+	// an engine of that cluster. Of a stream, only the first process's is read. [Load] takes the engine's cluster.
+	Cluster gb.Cluster
 	// Threads limits the goroutines that parse, generate or mirror edges. 0 means one for each core.
 	Threads int
 	// Warn, if set, is told what was assumed about the file.
@@ -115,6 +119,7 @@ type Options struct {
 
 	// boolOnly says that only values of type bool will be wanted.
 	boolOnly bool
+	comm     *comm.Comm
 }
 
 // Validate reports an option that no file could satisfy. The error wraps graphblas.ErrArgument.

@@ -1,10 +1,14 @@
 package graphio
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"math/bits"
 	"slices"
 
+	"github.com/warpblas/warpblas/graphio/internal/parse"
+	"github.com/warpblas/warpblas/internal/cluster/comm"
 	"github.com/warpblas/warpblas/internal/host/parallel"
 )
 
@@ -14,6 +18,63 @@ const (
 	// tuplesPerPart keeps a part's hash table in the second-level cache.
 	tuplesPerPart = 1 << 14
 )
+
+// repeat is two tuples at one position. A line is 0 if it is not known.
+type repeat struct {
+	Row, Col int
+	Lines    [2]int
+	Values   [2]string
+}
+
+func (r *repeat) faultf(data *parse.Data, format string, args ...any) error {
+	return &parse.Fault{File: data.Name, Line: r.Lines[1], Err: fmt.Errorf(format, args...)}
+}
+
+func (r *repeat) onFirstLine() string {
+	if r.Lines[0] > 0 {
+		return fmt.Sprintf(" on line %d", r.Lines[0])
+	}
+	return ""
+}
+
+// anyRepeat returns a repeat among the tuples of all processes, with unequal values if that is asked for, or nil.
+func anyRepeat(pool parallel.Pool, c *comm.Comm, data *parse.Data, unequal bool) (*repeat, error) {
+	_, total, err := comm.Sum(c, "Repeats", len(data.RowOf))
+	if err != nil {
+		return nil, err
+	}
+	spread, err := comm.Any(c, len(data.RowOf) > 0 && len(data.RowOf) < total)
+	for round := 0; err == nil && round < rounds && (spread || round == 0); round++ {
+		var own *repeat
+		var all []*repeat
+		met := data
+		if spread {
+			met, err = data.Regroup(c, round, rounds)
+		}
+		if err == nil {
+			own, err = repeatIn(pool, met, unequal)
+		}
+		if err == nil {
+			all, err = comm.Gather(c, "Repeats", own)
+		}
+		if r := cmp.Or(all...); r != nil {
+			return r, err
+		}
+	}
+	return nil, err
+}
+
+func repeatIn(pool parallel.Pool, data *parse.Data, unequal bool) (*repeat, error) {
+	first, second, err := findRepeat(pool, data.RowOf, data.ColOf, func(i, j int) bool { return !unequal || !data.Values.Equal(i, j) })
+	if second < 0 {
+		return nil, err
+	}
+	r := &repeat{Row: data.Index(data.RowOf[second]), Col: data.Index(data.ColOf[second]), Lines: [2]int{data.Line(first), data.Line(second)}}
+	if unequal {
+		r.Values = [2]string{data.Values.Text(first), data.Values.Text(second)}
+	}
+	return r, nil
+}
 
 // repeatFinder splits tuples by a hash of their position, and searches each part by itself.
 type repeatFinder struct {

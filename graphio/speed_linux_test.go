@@ -49,7 +49,7 @@ func TestLoadSpeed(t *testing.T) {
 		spec.Size++
 	}
 	pool := parallel.New(t.Context(), 0)
-	rows, cols, err := spec.Edges(pool)
+	rows, cols, err := spec.Edges(pool, nil)
 	require.NoError(t, err)
 	weights, err := spec.Weights(pool, rows, cols)
 	require.NoError(t, err)

@@ -23,12 +23,13 @@ func (g *Graph[T]) Subgraph(ctx context.Context, vertices []int) (*Graph[T], err
 	if err == nil && g.Matrix.MarkedSymmetric() {
 		err = part.Matrix.MarkSymmetric()
 	}
+	if err == nil && g.Labels != nil {
+		part.Labels = &Labels{}
+		part.Labels.set, err = g.Labels.set.Subset(vertices)
+	}
 	if err != nil {
 		part.Matrix.Free()
 		return nil, err
-	}
-	if g.Labels != nil {
-		part.Labels = &Labels{g.Labels.set.Subset(vertices)}
 	}
 	return part, nil
 }

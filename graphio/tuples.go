@@ -13,6 +13,7 @@ import (
 	gb "github.com/warpblas/warpblas/graphblas"
 	"github.com/warpblas/warpblas/graphio/internal/column"
 	"github.com/warpblas/warpblas/graphio/internal/parse"
+	"github.com/warpblas/warpblas/internal/cluster/comm"
 	"github.com/warpblas/warpblas/internal/core/elem"
 	"github.com/warpblas/warpblas/internal/core/store"
 	sr "github.com/warpblas/warpblas/semiring"
@@ -83,20 +84,22 @@ func (b builder[T]) joinRepeats(data *parse.Data) (*gb.Matrix[T], error) {
 	if rule == "" && data.SumsRepeats {
 		rule = DuplicatesSum
 	}
-	mayConflict := func() bool { return true }
 	if rule == "" && b.Weighted && !b.eng.HasDevice() && elem.Of[T]() != elem.Float32 { // rounding to float32 could make unequal weights equal
 		// On the CPU the join can note whether any repeats differ. If none do, warnOfConflict's search is skipped.
 		b.unequal = new(atomic.Bool)
-		mayConflict = b.unequal.Load
+	}
+	_, tuples, err := comm.Sum(b.comm, "Build", len(data.RowOf))
+	if err != nil {
+		return nil, err
 	}
 	m, err := b.assemble(data, cmp.Or(rule, DuplicatesMin))
-	if err != nil || m.NVals() == len(data.RowOf) {
+	if err != nil || m.NVals() == tuples {
 		return m, err
 	}
 	switch {
 	case rule == DuplicatesError:
 		err = b.refuseRepeat(data)
-	case rule == "" && b.Weighted && mayConflict():
+	case rule == "" && b.Weighted:
 		err = b.warnOfConflict(data)
 	case rule == DuplicatesSum && !b.Weighted && !b.opts.Unweighted && !b.opts.Pattern && elem.Of[T]() != elem.Bool:
 		m.Free()
@@ -128,7 +131,7 @@ func (b builder[T]) assemble(data *parse.Data, rule Duplicates) (*gb.Matrix[T], 
 
 func assembleAt[T sr.Scalar, I int | uint32](b builder[T], rows, cols []I, values *column.Column, rule Duplicates) (*gb.Matrix[T], error) {
 	if !b.Weighted {
-		return b.matrixOf(gb.FromPattern(b.Rows, b.Cols, rows, cols, one[T]()))
+		return b.fromTuples(gb.FromPattern(b.Rows, b.Cols, rows, cols, one[T]()))
 	}
 	join, err := joinOf[T](b.name, rule)
 	if err != nil && b.opts.Duplicates != "" {
@@ -141,7 +144,14 @@ func assembleAt[T sr.Scalar, I int | uint32](b builder[T], rows, cols []I, value
 	if err != nil {
 		return nil, err
 	}
-	return b.matrixOf(gb.FromTuples(b.Rows, b.Cols, rows, cols, store.Slice[T](converted), join))
+	return b.fromTuples(gb.FromTuples(b.Rows, b.Cols, rows, cols, store.Slice[T](converted), join))
+}
+
+func (b builder[T]) fromTuples(tuples gb.Expr[T]) (*gb.Matrix[T], error) {
+	if b.comm != nil {
+		tuples = gb.FromShares(tuples)
+	}
+	return b.matrixOf(tuples)
 }
 
 // flaggingUnequal wraps join so that it sets unequal whenever its operands differ.
@@ -155,32 +165,28 @@ func flaggingUnequal[T sr.Scalar](join sr.Binary[T, T, T], unequal *atomic.Bool)
 	}, "")
 }
 
-func (b builder[T]) edgeName(data *parse.Data, k int) string {
-	return fmt.Sprintf("between %q and %q", b.labels.Name(data.Index(data.RowOf[k])), b.labels.Name(data.Index(data.ColOf[k])))
+func (b builder[T]) edgeName(r *repeat) string {
+	return fmt.Sprintf("between %q and %q", b.labels.Name(r.Row), b.labels.Name(r.Col))
 }
 
 func (b builder[T]) refuseRepeat(data *parse.Data) error {
-	first, second, err := findRepeat(b.pool, data.RowOf, data.ColOf, func(int, int) bool { return true })
+	r, err := anyRepeat(b.pool, b.comm, data, false)
 	if err != nil {
 		return err
 	}
-	return data.Faultf(second, "%w: the edge %s is also listed%s; see --duplicates", gb.ErrDuplicate, b.edgeName(data, second), onLine(data, first))
+	return r.faultf(data, "%w: the edge %s is also listed%s; see --duplicates", gb.ErrDuplicate, b.edgeName(r), r.onFirstLine())
 }
 
 func (b builder[T]) warnOfConflict(data *parse.Data) error {
-	first, second, err := findRepeat(b.pool, data.RowOf, data.ColOf, func(i, j int) bool { return !data.Values.Equal(i, j) })
-	if err == nil && second >= 0 {
-		b.opts.Warn(data.Faultf(second, "duplicate edges differ in weight, and the smallest is kept: the edge %s weighs %s here, and also %s%s; see --duplicates",
-			b.edgeName(data, second), data.Values.Text(second), data.Values.Text(first), onLine(data, first)).Error())
+	if may, err := comm.Any(commOf(b.eng), b.unequal == nil || b.unequal.Load()); err != nil || !may {
+		return err
+	}
+	r, err := anyRepeat(b.pool, b.comm, data, true)
+	if r != nil {
+		b.opts.Warn(r.faultf(data, "duplicate edges differ in weight, and the smallest is kept: the edge %s weighs %s here, and also %s%s; see --duplicates",
+			b.edgeName(r), r.Values[1], r.Values[0], r.onFirstLine()).Error())
 	}
 	return err
-}
-
-func onLine(data *parse.Data, k int) string {
-	if line := data.Line(k); line > 0 {
-		return fmt.Sprintf(" on line %d", line)
-	}
-	return ""
 }
 
 // scalar holds the value 1 and the joins of one element type. Generic code cannot name them under the constraint Scalar.

@@ -9,6 +9,7 @@ import (
 
 	gb "github.com/warpblas/warpblas/graphblas"
 	"github.com/warpblas/warpblas/graphio/internal/emit"
+	"github.com/warpblas/warpblas/internal/cluster/comm"
 	"github.com/warpblas/warpblas/internal/core/elem"
 	"github.com/warpblas/warpblas/internal/engine"
 	"github.com/warpblas/warpblas/internal/fileio/interrupt"
@@ -69,7 +70,7 @@ func (o WriteOptions) FormatFor(name string) (Format, error) {
 // file is replaced only when the new one is complete, so it survives any failure.
 // A table lists an undirected edge both ways. Without Labels, its vertices count from 0.
 func Save[T sr.Scalar](ctx context.Context, name string, g *Graph[T], opts WriteOptions) error {
-	return write(ctx, nil, name, func() (*snapshot.Image, error) { return g.image(ctx) }, opts)
+	return write(ctx, g.engine(), nil, name, g.image, opts)
 }
 
 // Write is [Save] to a stream, in the format that opts names. A Write of w that blocks
@@ -78,17 +79,24 @@ func Write[T sr.Scalar](ctx context.Context, w io.Writer, g *Graph[T], opts Writ
 	if w == nil || opts.Format == "" {
 		return fmt.Errorf("%w: Write needs a stream, and a Format in its options", gb.ErrArgument)
 	}
-	return write(ctx, w, "output", func() (*snapshot.Image, error) { return g.image(ctx) }, opts)
+	return write(ctx, g.engine(), w, "output", g.image, opts)
 }
 
 // SaveMatrix is [Save] for a matrix of any shape. One of bools that are all true is a pattern.
 func SaveMatrix[T sr.Scalar](ctx context.Context, name string, m *gb.Matrix[T], opts WriteOptions) error {
-	return write(ctx, nil, name, engine.ObjectOf(m).Image, opts)
+	return write(ctx, m.Engine(), nil, name, engine.ObjectOf(m).Band, opts)
 }
 
 // SaveVector is [SaveMatrix] for a vector, which only Matrix Market and snapshots can hold.
 func SaveVector[T sr.Scalar](ctx context.Context, name string, v *gb.Vector[T], opts WriteOptions) error {
-	return write(ctx, nil, name, engine.ObjectOf(v).Image, opts)
+	return write(ctx, v.Engine(), nil, name, engine.ObjectOf(v).Band, opts)
+}
+
+func (g *Graph[T]) engine() *gb.Engine {
+	if g == nil {
+		return nil
+	}
+	return g.Matrix.Engine()
 }
 
 func (g *Graph[T]) image(ctx context.Context) (*snapshot.Image, error) {
@@ -106,24 +114,28 @@ func (g *Graph[T]) image(ctx context.Context) (*snapshot.Image, error) {
 			return nil, fmt.Errorf("%w: the graph is not Directed, but its matrix is not symmetric", gb.ErrArgument)
 		}
 	}
-	im, err := engine.ObjectOf(g.Matrix).Image()
+	im, err := engine.ObjectOf(g.Matrix).Band(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if im.Symmetric = !g.Directed; g.Labels != nil {
-		im.Labels = g.Labels.set
+		if im.Labels = g.Labels.set; im.Band == nil {
+			im.Labels, err = im.Labels.Whole()
+		}
 	}
 	if !g.Weighted {
-		if im.Array.N > 0 && im.Array.Uniform != elem.ValueOf(one[T]()) {
-			return im, nil // it has weights after all, and they are not to be lost
+		if im.Total() > 0 && im.Array.Uniform != elem.ValueOf(one[T]()) {
+			return im, err // it has weights after all, and they are not to be lost
 		}
 		snapshot.MakeUniform(im, true)
 	}
-	return im, nil
+	return im, err
 }
 
 // write writes to w, or to the named file if w is nil.
-func write(ctx context.Context, w io.Writer, name string, image func() (*snapshot.Image, error), opts WriteOptions) error {
+func write(ctx context.Context, eng *gb.Engine, w io.Writer, name string, image func(context.Context) (*snapshot.Image, error), opts WriteOptions) (err error) {
+	c := commOf(eng)
+	defer func() { err = c.Agree(err) }()
 	format, err := opts.FormatFor(name)
 	if err != nil {
 		return err
@@ -131,7 +143,7 @@ func write(ctx context.Context, w io.Writer, name string, image func() (*snapsho
 	if err := output.CheckPlain(opts.Vertices); err != nil {
 		return fmt.Errorf("%w: %w", gb.ErrArgument, err)
 	}
-	im, err := image()
+	im, err := image(ctx)
 	if err != nil {
 		return err
 	}
@@ -158,14 +170,21 @@ func write(ctx context.Context, w io.Writer, name string, image func() (*snapsho
 		if err := writerOf(format, csv)(pool, w, im); err != nil || opts.Vertices == "" {
 			return err
 		}
-		return output.Replace(ctx, opts.Vertices, func(w io.Writer) error { return emit.Vertices(pool, w, im, listAs) })
+		return output.ReplaceOnce(ctx, c, opts.Vertices, func(w io.Writer) error { return emit.Vertices(pool, w, im, listAs) })
 	}
-	if w != nil {
+	switch {
+	case w == nil:
+		err = output.ReplaceOnce(ctx, c, name, contents)
+	case c.IsRoot():
 		err = contents(interrupt.Sink(ctx, w))
-	} else {
-		err = output.Replace(ctx, name, contents)
+	default:
+		err = contents(io.Discard)
 	}
-	for _, warning := range []string{loss, csv.Warning()} {
+	if err != nil {
+		return err
+	}
+	changes, err := comm.Gather(c, "Write", csv.Warning())
+	for _, warning := range []string{loss, cmp.Or(changes...)} {
 		if err == nil && warning != "" {
 			orSilent(opts.Warn)(name + ": " + warning)
 		}
@@ -177,14 +196,14 @@ func write(ctx context.Context, w io.Writer, name string, image func() (*snapsho
 func lossIn(ctx context.Context, format Format, im *snapshot.Image, opts WriteOptions) (string, error) {
 	labels := im.Labels
 	switch {
-	case opts.Warn == nil || format == Snapshot || opts.Vertices != "":
+	case opts.Warn == nil && im.Band == nil || format == Snapshot || opts.Vertices != "":
 	case format != MatrixMarket:
 		degrees, err := im.Degrees(ctx)
 		if isolated := im.Rows - degrees.Connected; isolated > 0 {
 			return fmt.Sprintf("a table leaves out the %d isolated vertices; --write-vertices lists them all", isolated), err
 		}
 		return "", err
-	case labels != nil && labels.Len > 0 && (labels.First != 1 || labels.Numbers != nil || labels.Names != nil):
+	case labels != nil && labels.Len > 0 && (labels.First != 1 || labels.Numbers != nil || labels.Names != nil || labels.Split != nil):
 		return "Matrix Market numbers the vertices from 1, so their labels are lost; --write-vertices lists them in order", nil
 	}
 	return "", nil

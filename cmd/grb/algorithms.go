@@ -104,6 +104,9 @@ func (r graphRun[W]) checkResult(test func(*verify.Graph) (string, error)) error
 	}
 	r.enter("check")
 	host, err := verify.Load(r.graph.Matrix(), !r.graph.Directed())
+	if err == nil {
+		err = r.labels.Gather()
+	}
 	if err != nil {
 		return err
 	}

@@ -28,7 +28,7 @@ func tableFormatFor(name, chosen string) (string, error) {
 
 // checkOutput refuses, before any work is done, an output whose folder is missing or that would overwrite an input.
 func (r *run) checkOutput(name string) error {
-	if name == "" {
+	if name == "" || !r.comm().IsRoot() {
 		return nil
 	}
 	if _, err := os.Stat(filepath.Dir(name)); err != nil {

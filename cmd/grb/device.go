@@ -10,6 +10,7 @@ import (
 	"github.com/warpblas/warpblas/cmd/grb/internal/forecast"
 	"github.com/warpblas/warpblas/cuda"
 	gb "github.com/warpblas/warpblas/graphblas"
+	"github.com/warpblas/warpblas/internal/cluster/comm"
 	"github.com/warpblas/warpblas/internal/core/backend"
 	"github.com/warpblas/warpblas/internal/gpu/diskcache"
 	"github.com/warpblas/warpblas/internal/gpu/launch"
@@ -43,19 +44,22 @@ func savedByGPU(entries, threads int, workPerEntry float64) time.Duration {
 
 // startGPUIfItGains implements --device auto. It starts the GPU if that should save more time than it
 // costs. Otherwise it sets r.gpuDelay, in case the estimate proves too low.
-func (r *run) startGPUIfItGains(entries int) (whyNot string) {
+func (r *run) startGPUIfItGains(entries int) (whyNot string, err error) {
 	if r.workPerEntry == 0 {
-		return ""
+		return "", nil
 	}
 	cost := usingGPU
 	if !hasRunOnGPU(r.job) {
 		cost += compilingKernels
 	}
-	if savedByGPU(entries, r.pool().Threads, r.workPerEntry) < openingGPU+cost {
+	lo, hi := r.comm().Share(entries)
+	gains, err := comm.Any(r.comm(), savedByGPU(hi-lo, r.pool().Threads, r.workPerEntry) >= openingGPU+cost)
+	if gains {
+		return r.explainNoGPU(r.startGPU()), nil
+	} else if r.comm() == nil {
 		r.gpuDelay = cost // without openingGPU, which overlaps the CPU's work
-		return ""
 	}
-	return r.explainNoGPU(r.startGPU())
+	return "", err
 }
 
 // explainNoGPU returns a note for the summary line if there is no GPU, and warns if there is one that failed to start.
@@ -68,11 +72,14 @@ func (r *run) explainNoGPU(err error) (whyNot string) {
 	return ""
 }
 
+// startGPU succeeds in every process of a cluster, or in none.
 func (r *run) startGPU(options ...gb.Option) error {
 	r.enter("start")
-	device, err := r.openGPU(0)
-	if err == nil {
+	device, err := r.openGPU(r.gpuOrdinal())
+	if err = r.comm().Agree(err); err == nil {
 		r.startOn(device, options...)
+	} else if device != nil {
+		err = errors.Join(err, device.Close())
 	}
 	return err
 }

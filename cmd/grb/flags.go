@@ -16,6 +16,7 @@ type settings struct {
 	device              string
 	deviceMemory        byteSize
 	check, trace, quiet bool
+	onCluster           bool
 	read                graphio.Options
 	delimiter, decimal  string
 	// inputs holds the arguments that are read.
@@ -85,7 +86,11 @@ func (a *app) fileCommand(usage, short string, body func(*run) error) (*cobra.Co
 			if err := s.resolve(cmd.Flags()); err != nil {
 				return err
 			}
-			a.argsAccepted, s.inputs = true, args[:inputs]
+			if a.argsAccepted, s.inputs = true, args[:inputs]; s.onCluster {
+				if err := a.joinCluster(s); err != nil {
+					return err
+				}
+			}
 			return a.perform(cmd.Context(), s, jobName(cmd), args, body)
 		},
 	}
@@ -98,6 +103,7 @@ func (s *settings) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&s.device, "device", "auto", "`DEVICE`: auto, cpu, or gpu, which fails rather than use the CPU")
 	s.addMemoryFlag(flags)
 	flags.IntVar(&read.Threads, "threads", 0, "use `N` CPU threads (default: all cores)")
+	flags.BoolVar(&s.onCluster, "cluster", false, "be one of the processes of an MPI job, as under mpirun or srun")
 	flags.BoolVar(&s.trace, "trace", false, "report where and how each operation ran")
 	flags.BoolVarP(&s.quiet, "quiet", "q", false, "report neither progress nor timings")
 	flags.BoolVar(&read.Undirected, "undirected", false, "count each edge both ways")

@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/warpblas/warpblas/cluster"
 	"github.com/warpblas/warpblas/cuda"
 )
 
@@ -32,6 +33,7 @@ type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	openGPU        func(ordinal int) (*cuda.Device, error)
+	cluster        *cluster.Cluster
 	// argsAccepted is set once the command line has been validated. Any earlier error is a usage error.
 	argsAccepted bool
 	// replacing is held while a temporary output file exists. The forced exit waits for it, so that no such file is left behind.
@@ -62,7 +64,16 @@ func stopSignals() []os.Signal {
 }
 
 // execute returns the exit status.
-func (a *app) execute(ctx context.Context, args []string) int {
+func (a *app) execute(ctx context.Context, args []string) (status int) {
+	defer func() { // after the last message, since a launcher ends the job when any process has failed
+		if a.cluster == nil {
+			return
+		}
+		if err := a.cluster.Close(); err != nil && status == 0 {
+			a.sayf("%v", err)
+			status = exitFailure
+		}
+	}()
 	root := a.rootCommand()
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)

@@ -79,13 +79,17 @@ func nativeGraph[T sr.Scalar](r *run, build func() (*graphio.Graph[T], error)) (
 	}, nil
 }
 
-// loadImage returns the entries of any matrix on the host.
+// loadImage returns the entries of any matrix on the host: on a cluster this process's band, unless all are to be checked.
 func (r *run) loadImage() (*native, *snapshot.Image, error) {
 	n, err := r.loadNative()
 	if err != nil {
 		return nil, nil, err
 	}
 	r.enter("compute")
-	im, err := n.object.Image()
+	if r.check {
+		im, err := n.object.Image()
+		return n, im, err
+	}
+	im, err := n.object.Band(r.ctx)
 	return n, im, err
 }

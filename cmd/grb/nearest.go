@@ -74,7 +74,9 @@ func (s nearestSearch) run(r *run) error {
 		return err
 	}
 	r.workPerEntry = workPerCentre * float64(centres.Rows)
-	r.beginBuilding(points.Entries)
+	if err := r.beginBuilding(points.Entries); err != nil {
+		return err
+	}
 	if points.Kind == reflect.Float32 && centres.Kind == reflect.Float32 {
 		return findNearest[float32](r, s, points, centres)
 	}

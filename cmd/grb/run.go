@@ -52,6 +52,7 @@ func (a *app) perform(ctx context.Context, s *settings, job string, args []strin
 	if errors.Is(err, gb.ErrOutOfMemory) && r.onGPU && s.deviceMemory > 0 {
 		err = fmt.Errorf("%w; --device-memory allows %d bytes", err, s.deviceMemory)
 	}
+	err = a.comm().Agree(err)
 	r.enter("")
 	if r.engine != nil {
 		if closeErr := r.engine.Close(); err == nil {
@@ -96,7 +97,7 @@ func (r *run) open() (*graphio.Contents, error) {
 	}
 	contents, err := r.readInput(r.args[0])
 	if err == nil {
-		r.beginBuilding(contents.Entries)
+		err = r.beginBuilding(contents.Entries)
 	}
 	return contents, err
 }
@@ -130,27 +131,35 @@ func inputName(arg string) string {
 }
 
 // beginBuilding starts the engine that suits r.workPerEntry on that many entries, unless one is running.
-func (r *run) beginBuilding(entries int) {
+func (r *run) beginBuilding(entries int) (err error) {
 	whyNoGPU := ""
 	if r.device == "auto" {
-		whyNoGPU = r.startGPUIfItGains(entries)
+		if whyNoGPU, err = r.startGPUIfItGains(entries); err != nil {
+			return err
+		}
 	}
 	if r.engine == nil {
 		r.start(fmt.Sprintf("cpu, %d threads%s", r.pool().Threads, whyNoGPU))
 	}
 	r.enter("build")
+	return nil
 }
 
 func (r *run) start(where string, options ...gb.Option) {
 	if r.trace {
 		options = append(options, gb.WithTrace(r.logEvent))
 	}
-	r.where, r.engine = where, gb.NewEngine(append(options, gb.WithThreads(r.read.Threads))...)
+	if r.cluster != nil {
+		where = fmt.Sprintf("%d processes, each with %s", r.cluster.Size(), where)
+	}
+	r.where, r.engine = where, gb.NewEngine(append(options, gb.WithThreads(r.read.Threads), gb.WithCluster(r.cluster))...)
 }
 
 func (r *run) logEvent(e gb.Event) {
 	detail := e.Method
-	if e.Bytes > 0 {
+	if e.Messages > 0 {
+		detail = fmt.Sprintf("%s: %d bytes in %d messages", e.Method, e.Bytes, e.Messages)
+	} else if e.Bytes > 0 {
 		detail = fmt.Sprintf("%d bytes", e.Bytes)
 	}
 	if e.Reason != "" {

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/floats/scalar"
 
+	"github.com/warpblas/warpblas/internal/cluster/comm"
 	"github.com/warpblas/warpblas/internal/core/store"
 	"github.com/warpblas/warpblas/internal/fileio/output"
 	"github.com/warpblas/warpblas/internal/fileio/snapshot"
@@ -57,7 +58,7 @@ func (f *statistics) table() table {
 }
 
 func describe(ctx context.Context, n *native, im *snapshot.Image) (*statistics, error) {
-	f, entries := &statistics{}, im.Array.N
+	f, entries := &statistics{}, im.Total()
 	rows, cols := im.Rows, im.Cols
 	if im.Vector {
 		rows, cols = cols, rows
@@ -66,11 +67,15 @@ func describe(ctx context.Context, n *native, im *snapshot.Image) (*statistics, 
 	f.add("cols", cols)
 	f.add("entries", entries)
 	values, step := im.Values()
-	times := 1
+	count, times := im.Array.N, 1
 	if step == 0 {
-		times = entries
+		count, times = min(count, 1), count
 	}
-	f.add("sum", sums[im.Array.Type.Kind](values, min(entries, 1+step*entries), times))
+	sum, err := sums[im.Array.Type.Kind](im.Comm(), values, count, times)
+	if err != nil {
+		return nil, err
+	}
+	f.add("sum", sum)
 	if !n.isGraph {
 		return f, nil
 	}
@@ -94,8 +99,8 @@ func describe(ctx context.Context, n *native, im *snapshot.Image) (*statistics, 
 	return f, err
 }
 
-// sums adds the first n of a list of values, and multiplies the sum by times.
-var sums = map[reflect.Kind]func(values *store.Buffer, n, times int) string{
+// sums adds the first n of a list of values, and multiplies the sum by times. It adds those of all processes.
+var sums = map[reflect.Kind]func(c *comm.Comm, values *store.Buffer, n, times int) (string, error){
 	reflect.Int8: exactSum[int8], reflect.Int16: exactSum[int16], reflect.Int32: exactSum[int32], reflect.Int64: exactSum[int64],
 	reflect.Bool: exactSum[uint8], reflect.Uint8: exactSum[uint8], reflect.Uint16: exactSum[uint16],
 	reflect.Uint32: exactSum[uint32], reflect.Uint64: exactSum[uint64],
@@ -104,7 +109,7 @@ var sums = map[reflect.Kind]func(values *store.Buffer, n, times int) string{
 }
 
 // exactSum adds in 128 bits, which no count of 64-bit values can overflow.
-func exactSum[T sr.Integer](values *store.Buffer, n, times int) string {
+func exactSum[T sr.Integer](c *comm.Comm, values *store.Buffer, n, times int) (string, error) {
 	var high int64
 	var low, carry uint64
 	for _, x := range store.Slice[T](values)[:n] {
@@ -114,27 +119,40 @@ func exactSum[T sr.Integer](values *store.Buffer, n, times int) string {
 		}
 	}
 	sum := big.NewInt(high)
-	return sum.Lsh(sum, 64).Add(sum, new(big.Int).SetUint64(low)).Mul(sum, big.NewInt(int64(times))).String()
+	all, err := comm.Gather(c, "Sum", sum.Lsh(sum, 64).Add(sum, new(big.Int).SetUint64(low)).Mul(sum, big.NewInt(int64(times))))
+	if err != nil {
+		return "", err
+	}
+	total := new(big.Int)
+	for _, part := range all {
+		total.Add(total, part)
+	}
+	return total.String(), nil
 }
 
-// floatSum adds every stride-th float, and carries the rounding errors along (Neumaier's method).
-func floatSum[T sr.Float](stride int) func(*store.Buffer, int, int) string {
-	return func(values *store.Buffer, n, times int) string {
-		var sum, lost float64
-		list := store.Slice[T](values)
-		for k := range n {
-			large, small := sum, float64(list[k*stride])
-			if math.Abs(small) > math.Abs(large) {
-				large, small = small, large
-			}
-			sum = large + small
-			lost += large - sum + small
-		}
-		if !math.IsInf(sum, 0) {
-			sum += lost
-		}
-		return string(output.Float(nil, sum*float64(times), 64))
+// floatSum adds every stride-th float.
+func floatSum[T sr.Float](stride int) func(*comm.Comm, *store.Buffer, int, int) (string, error) {
+	return func(c *comm.Comm, values *store.Buffer, n, times int) (string, error) {
+		all, err := comm.Gather(c, "Sum", compensatedSum(store.Slice[T](values), n, stride)*float64(times))
+		return string(output.Float(nil, compensatedSum(all, len(all), 1), 64)), err
 	}
+}
+
+// compensatedSum carries the rounding errors along (Neumaier's method).
+func compensatedSum[T sr.Float](list []T, n, stride int) float64 {
+	var sum, lost float64
+	for k := range n {
+		large, small := sum, float64(list[k*stride])
+		if math.Abs(small) > math.Abs(large) {
+			large, small = small, large
+		}
+		sum = large + small
+		lost += large - sum + small
+	}
+	if math.IsInf(sum, 0) {
+		return sum
+	}
+	return sum + lost
 }
 
 // check recounts the statistics independently: with maps, and by parsing the values' printed text.

@@ -13,6 +13,7 @@ import (
 	"github.com/warpblas/warpblas/internal/fileio/interrupt"
 	"github.com/warpblas/warpblas/internal/fileio/label"
 	"github.com/warpblas/warpblas/internal/fileio/output"
+	"github.com/warpblas/warpblas/internal/host/parallel"
 	sr "github.com/warpblas/warpblas/semiring"
 )
 
@@ -31,6 +32,8 @@ type column struct {
 	cell output.Cell
 	// isLabel keeps cells text even where they look like numbers.
 	isLabel bool
+	// labels is set if cell looks its text up there.
+	labels *graphio.Labels
 	// compare orders two rows, with NaN lowest. It is nil if they have no order.
 	compare func(i, j int) int
 }
@@ -48,7 +51,7 @@ func (r *run) vertexColumn(name string, vertices []int) column {
 
 func labelColumn(name string, labels *graphio.Labels, vertices []int) column {
 	c := valueColumn(name, vertices)
-	c.isLabel, c.cell = true, func(text []byte, row int) []byte { return labels.AppendName(text, vertices[row]) }
+	c.isLabel, c.labels, c.cell = true, labels, func(text []byte, row int) []byte { return labels.AppendName(text, vertices[row]) }
 	return c
 }
 
@@ -77,7 +80,7 @@ func (r *run) emit(write func(io.Writer) error) error {
 	}
 	r.replacing.Lock()
 	defer r.replacing.Unlock()
-	return output.Replace(r.ctx, r.outputFile, write)
+	return output.ReplaceOnce(r.ctx, r.comm(), r.outputFile, write)
 }
 
 func (r *run) write(t table) error {
@@ -85,6 +88,13 @@ func (r *run) write(t table) error {
 	if r.top > 0 {
 		best := t.best(r.top)
 		t.rows, rowAt = len(best), func(place int) int { return best[place] }
+	}
+	for _, c := range t.columns {
+		if c.labels != nil && t.rows > parallel.Block { // several goroutines format so many rows
+			if err := c.labels.Gather(); err != nil {
+				return err
+			}
+		}
 	}
 	csv := &label.CSV{NoApostrophe: r.noApostrophe}
 	format := tableFormats[r.outputFormat](csv)

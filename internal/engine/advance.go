@@ -48,7 +48,7 @@ func (s *scope) advance(st *expr.Statement) (result Result) {
 // loopOf returns the loop without its state and levels, or false if its next step is no small one.
 func (s *scope) loopOf(st *expr.Statement, frontier *store.Array) (loop backend.Loop, ok bool) {
 	n, history := st.Source.Shape.Cols, &st.Loop
-	f := factors{operator.Semiring{Add: st.Monoid, Multiply: st.Op}, st.Source, st.Other}
+	f := factors{operator.Semiring{Add: st.Monoid, Multiply: st.Op}, st.Source, st.Other, expr.Cheaper}
 	if n > store.MaxDim || frontier.N > backend.MostFrontier && !history.Paused || f.withoutOuterIndex() != f {
 		return loop, false
 	}

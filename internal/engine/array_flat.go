@@ -81,17 +81,21 @@ func (s *scope) entriesOf(a *store.Array, r expr.Rank) entries {
 	if a = s.gapless(a, r); a == nil {
 		return entries{}
 	}
-	e := entries{n: a.N, row: s.integer(0), col: colNode, value: s.leaf(s.valuesOf(a), a.Type)}
+	return entries{a.N, s.coordinateOfSlots(a, RowField), s.coordinateOfSlots(a, ColField), s.leaf(s.valuesOf(a), a.Type)}
+}
+
+// coordinateOfSlots is the user's row or column of each slot of a gapless array.
+func (s *scope) coordinateOfSlots(a *store.Array, f Field) *node {
 	switch {
-	case a.Format != store.Full:
-		e.col = s.idOf(a.ColIDs, s.storedColumns(a))
-		if a.Format == store.CSR {
-			e.row = s.idOf(a.RowIDs, s.storedRows(a))
-		}
-	case a.Rows > 1:
-		e.row, e.col = s.quotient(colNode, a.Cols)
+	case f == RowField && a.Format == store.CSR:
+		return s.idOf(a.RowIDs, s.storedRows(a))
+	case f == ColField && a.Format != store.Full:
+		return s.idOf(a.ColIDs, s.storedColumns(a))
+	case a.Rows == 1:
+		return [...]*node{s.integer(0), colNode}[f]
 	}
-	return e
+	row, col := s.quotient(colNode, a.Cols)
+	return [...]*node{row, col}[f]
 }
 
 // storedColumns is the column of each slot of a sparse array.

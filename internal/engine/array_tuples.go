@@ -32,10 +32,7 @@ func (s *scope) build(sh expr.Shape, t expr.Tuples, join *operator.Op) *store.Ar
 	task.Rows, task.Cols = stored.Rows, stored.Cols
 	a, err := s.backend.Build(&s.call, task)
 	if repeat, ok := errors.AsType[*backend.DuplicateError](err); ok {
-		err = expr.Errorf(backend.ErrDuplicate, "(%d, %d), and no operator to join it", idAt(x.rows, repeat.Row), idAt(x.cols, repeat.Col))
-		if sh.Rank == expr.VectorRank {
-			err = expr.Errorf(backend.ErrDuplicate, "%d, and no operator to join it", idAt(x.cols, repeat.Col))
-		}
+		err = &DuplicateError{sh.Rank, expr.Position{Row: idAt(x.rows, repeat.Row), Col: idAt(x.cols, repeat.Col)}}
 	}
 	return withIDs(s.result(a, err), x)
 }

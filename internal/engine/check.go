@@ -29,7 +29,7 @@ func CheckForms(eng *Engine, name string, op *operator.Op, samples ...[]elem.Val
 	if err := checkable(eng, name, op, samples...); err != nil {
 		return err
 	}
-	switch {
+	switch eng = eng.Local(); {
 	case op.CUDA == "":
 		return expr.FailedIn(name, expr.Errorf(ErrFallback, "operator %q has no CUDA expression to compare", op.Name))
 	case eng.device == nil:
@@ -75,7 +75,7 @@ func CheckMonoid(eng *Engine, m *operator.Monoid, samples []elem.Value) error {
 	if err := checkable(eng, name, m.Op, samples); err != nil {
 		return err
 	}
-	if err := brokenLaw(m, samples); err != nil || eng.device == nil || m.CUDA == "" {
+	if err := brokenLaw(m, samples); err != nil || !eng.HasDevice() || m.CUDA == "" {
 		return expr.FailedIn(name, err)
 	}
 	return CheckForms(eng, name, m.Op, samples, samples)

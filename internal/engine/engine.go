@@ -8,11 +8,13 @@
 //	formula_  element-wise work: building, analysing and running formulas
 //	array_    converting, renumbering and building the arrays that back ends take
 //	object_   matrices and vectors: their copies, edits and accessors
+//	cluster   objects that are split among processes
 //	memory_   accounting for device memory, and eviction when it runs out
 package engine
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -20,6 +22,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/warpblas/warpblas/cpu"
+	"github.com/warpblas/warpblas/internal/cluster/comm"
 	"github.com/warpblas/warpblas/internal/core/backend"
 	"github.com/warpblas/warpblas/internal/expr"
 )
@@ -38,6 +41,11 @@ type Engine struct {
 	turns    *semaphore.Weighted
 	ledger   *ledger
 	refusals refusals
+
+	// These serve a cluster, whose engine has no device: the local one has.
+	comm     *comm.Comm
+	executor Executor
+	local    *Engine
 }
 
 // Config holds the options of package graphblas, which documents them.
@@ -47,17 +55,28 @@ type Config struct {
 	DeviceMemory int
 	NoFallback   bool
 	Trace        func(Event)
+	Job          *Job
 }
 
 // Event is that of package graphblas.
 type Event struct {
 	Op, Where, Method, Reason string
-	Bytes                     int
+	Bytes, Messages           int
 	Duration                  time.Duration
 }
 
 // New returns an engine.
 func New(c Config) *Engine {
+	if job := c.Job; job != nil {
+		if c.Job = nil; c.Threads < 1 {
+			c.Threads = job.Threads
+		}
+		local := New(c)
+		if job.Comm == nil {
+			return local
+		}
+		return &Engine{host: local.host, comm: job.Comm, executor: job.NewExecutor(local), local: local}
+	}
 	e := &Engine{host: cpu.New(c.Threads), device: c.Device, noFallback: c.NoFallback, trace: c.Trace}
 	if e.device != nil {
 		e.turns, e.ledger = semaphore.NewWeighted(allTurns), newLedger()
@@ -69,25 +88,29 @@ func New(c Config) *Engine {
 }
 
 // HasDevice reports whether e, which may be nil, has a device.
-func (e *Engine) HasDevice() bool { return e != nil && e.device != nil }
+func (e *Engine) HasDevice() bool { return e != nil && e.Local().device != nil }
 
 // Wait returns when the device has finished all work so far.
 func (e *Engine) Wait() error {
-	return e.once(context.Background(), onHost, func(*scope) {
-		if e.device != nil {
-			check(e.device.Wait())
+	return e.Comm().Agree(e.once(context.Background(), onHost, func(*scope) {
+		if e.HasDevice() {
+			check(e.Local().device.Wait())
 		}
-	})
+	}))
 }
 
 // Close waits for operations under way and closes the device.
 func (e *Engine) Close() error {
 	e.running.Lock()
 	defer e.running.Unlock()
-	if e.closed.Swap(true) || e.device == nil {
-		return nil
+	switch {
+	case e.closed.Swap(true):
+	case e.executor != nil:
+		return errors.Join(e.executor.Close(), e.local.Close())
+	case e.device != nil:
+		return e.device.Close()
 	}
-	return e.device.Close()
+	return nil
 }
 
 func (e *Engine) usable() error {

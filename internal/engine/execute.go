@@ -16,6 +16,8 @@ import (
 type Result struct {
 	// Value is that of a Reduce, the bool of an Equal, or the pivot of an Advance.
 	Value elem.Value
+	// Empty says that a Reduce has met no entry, and so gives the identity.
+	Empty bool
 	// Indices and Values are those of a TopK, on the host, and are the caller's to keep.
 	Indices, Values *store.Buffer
 	// Objects are the tiles of a Split, row by row.
@@ -43,6 +45,13 @@ func (e *Engine) execute(ctx context.Context, st *expr.Statement, result *Result
 	}
 	if ctx == nil {
 		ctx = context.Background()
+	}
+	if e.executor != nil {
+		if err := e.enter(); err != nil {
+			return err
+		}
+		defer e.leave()
+		return e.executor.Execute(ctx, st, result)
 	}
 	p := plans.Get().(*plan)
 	defer p.recycle()
@@ -81,7 +90,8 @@ func (s *scope) run(st *expr.Statement) (result Result) {
 	case expr.Assign:
 		s.assign(st)
 	case expr.Reduce:
-		result.Value = s.reduceTerm(st.Source, st.Monoid)
+		total := s.reduceTerm(st.Source, st.Monoid)
+		result.Value, result.Empty = cmp.Or(total, st.Monoid.Identity), total == ""
 	case expr.Equal:
 		result.Value = elem.ValueOf(s.equal(st.Op, st.Source, st.Other))
 	case expr.Sort:

@@ -21,7 +21,7 @@ func (s *scope) lowerElementWise(t *expr.Term, r request) *node {
 	case expr.Cast:
 		return s.cast(x, t.Type)
 	case expr.Apply:
-		return s.apply(t.Op, x)
+		return s.apply(t.Op, args[:len(t.Operands)]...)
 	case expr.ApplyIndexed:
 		return s.applyIndexed(t.Op, x, y, r.shape)
 	case expr.Select:

@@ -19,13 +19,14 @@ func (s *scope) lowerProduct(t *expr.Term, mask *maskValue) *node {
 }
 
 func factorsOf(t *expr.Term) factors {
-	return factors{operator.Semiring{Add: t.Monoid, Multiply: t.Op}, t.Operands[0], t.Operands[1]}.withoutOuterIndex()
+	return factors{operator.Semiring{Add: t.Monoid, Multiply: t.Op}, t.Operands[0], t.Operands[1], t.Direction}.withoutOuterIndex()
 }
 
 // factors are the two sides of a product.
 type factors struct {
 	ring        operator.Semiring
 	left, right *expr.Term
+	way         expr.Direction
 }
 
 // withoutOuterIndex rewrites a positional operator that gives i or j of A(i,k) * B(k,j). Kernels know only k.

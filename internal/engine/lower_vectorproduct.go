@@ -70,36 +70,27 @@ func (s *scope) vectorProduct(f factors, mask *maskValue) *store.Array {
 	if x.rows != nil {
 		mask = nil
 	}
-	way := cheaper
+	way := f.way
 	if mustPush {
-		way = pushing
-	} else if mustPull {
-		way = pulling
+		way = expr.Pushing
+	} else if mustPull && (way == expr.Cheaper || stored.Dense()) {
+		way = expr.Pulling
 	}
 	return s.vectorOn(x.rows, s.pushOrPull(p, a, way, mask, result), result)
 }
 
-// direction is how a product with a vector must run.
-type direction uint8
-
-const (
-	cheaper direction = iota
-	pushing
-	pulling
-)
-
 // pushOrPull fills in p's matrix and mask for a direction, and runs it.
-func (s *scope) pushOrPull(p backend.VectorProduct, a operand, way direction, mask *maskValue, result expr.Shape) *store.Array {
+func (s *scope) pushOrPull(p backend.VectorProduct, a operand, way expr.Direction, mask *maskValue, result expr.Shape) *store.Array {
 	if s.count(p.U) == 0 {
 		return nil
 	}
-	pull := way == pulling || way == cheaper && p.U.N > p.U.Cols/pushRatio
+	pull := way == expr.Pulling || way == expr.Cheaper && p.U.N > p.U.Cols/pushRatio
 	if !pull {
 		p.A = a.get(s, transposed)
 		if p.Fanout, pull = s.pushCost(p, mask); p.Fanout == 0 {
 			return nil
 		}
-		pull = pull && way != pushing
+		pull = pull && way != expr.Pushing
 	}
 	var w *store.Array
 	p.Mask = s.fusedMask(mask, result, pull)

@@ -91,7 +91,7 @@ func wordProducts(matrix *store.Array) backend.Products {
 // stepWords multiplies the packed columns of p.A by right, and tests the result's bits.
 func (s *scope) stepWords(p backend.MatrixProduct, words, bits *store.Array, right operand) *node {
 	s.call.Note("rows as bits")
-	words = s.pushOrPull(backend.VectorProduct{Products: wordProducts(p.B), U: words}, right.transposed(), cheaper, nil, expr.Shape{})
+	words = s.pushOrPull(backend.VectorProduct{Products: wordProducts(p.B), U: words}, right.transposed(), expr.Cheaper, nil, expr.Shape{})
 	bit := s.apply(wordAnd, s.lookup(words, elem.Uint64, colNode, mostSlots), s.elementAt(bits, rowNode))
 	return s.filter(s.constant(p.Add.Out, p.Uniform), s.cast(bit, elem.Bool))
 }

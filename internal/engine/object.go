@@ -54,6 +54,10 @@ type contents struct {
 	// accessErr is the last failure of an accessor.
 	accessErr error
 
+	// In a cluster, share holds this process's entries in place of copies, and kept what has been derived from the shares.
+	share *Object
+	kept  map[string]*Object
+
 	// ledger is nil without a device. made and lastUse are ticks of its clock.
 	ledger        *ledger
 	made, lastUse int64
@@ -80,6 +84,9 @@ func NewObject(e *Engine, typ *elem.Type, sh expr.Shape) *Object {
 	o.reshape(sh)
 	if o.dead == nil && e.device != nil {
 		e.ledger.add(o)
+	}
+	if o.dead == nil && e.executor != nil {
+		o.share = NewObject(e.local, typ, e.executor.ShareShape(sh))
 	}
 	return o
 }
@@ -113,11 +120,18 @@ func (o *Object) Term() *expr.Term { return o.self }
 // Transpose returns the term that stands for the transpose of a matrix.
 func (o *Object) Transpose() *expr.Term { return o.transpose }
 
-func (o *Object) stillHas(sh expr.Shape) {
-	if o.shape != sh {
-		check(expr.Errorf(expr.ErrShape, "%v was resized after the expression was made", sh))
+// Suits returns why o cannot stand in a statement on an engine, whose terms were made when o had the shape sh.
+func (o *Object) Suits(eng *Engine, sh expr.Shape) error {
+	switch {
+	case o.eng != eng:
+		return expr.Errorf(expr.ErrArgument, "the objects belong to different engines")
+	case o.shape != sh:
+		return expr.Errorf(expr.ErrShape, "%v was resized after the expression was made", sh)
 	}
+	return nil
 }
+
+func (o *Object) stillHas(sh expr.Shape) { check(o.Suits(o.eng, sh)) }
 
 // stored returns the untransposed entries wherever they are. The lock must be held.
 func (c *contents) stored() *store.Array {
@@ -146,6 +160,9 @@ func (c *contents) drop() {
 	c.symmetric, c.updated, c.invalid, c.accessErr = false, false, nil, nil
 	c.writes++
 	c.version = 0
+	if c.dropKept(); c.share != nil {
+		c.share.Clear()
+	}
 	c.account()
 }
 

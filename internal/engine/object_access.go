@@ -15,6 +15,15 @@ func (o *Object) At(p expr.Position, into unsafe.Pointer) bool {
 	if err := o.shape.Contains(p); err != nil && o.self.Err == nil {
 		panic(expr.FailedIn("At", err))
 	}
+	if o.eng.Comm() != nil {
+		v, err := elem.Value(""), o.usable()
+		if err == nil {
+			v, err = o.eng.executor.At(o, p)
+		}
+		o.Note("At", err)
+		v.Store(into)
+		return v != ""
+	}
 	o.editLock.Lock()
 	defer o.editLock.Unlock()
 	if v, edited := o.edits[p]; edited && o.eng.usable() == nil {
@@ -94,7 +103,7 @@ func rowSlots(a *store.Array, row int) (start, end int) {
 // snapshot returns o's entries on the host, in order. Later writes leave it unchanged.
 // The caller releases it.
 func (o *Object) snapshot() (a *store.Array, err error) {
-	err = o.access(onHost, func(s *scope) {
+	err = o.accessWhole(func(s *scope, o *Object) {
 		if a = s.read(o, asIs, inOrder); a != nil {
 			a = a.Share()
 		}
@@ -148,6 +157,16 @@ func valueReader[T any](a *store.Array) func(slot int) T {
 
 // Iterate calls yield for the entries of o, or of one row of it, in order.
 func Iterate[T any](o *Object, onlyRow int, yield func(expr.Position, T) bool) {
+	if o.eng.Comm() != nil && onlyRow != EveryRow {
+		row, err := withWhole(o, expr.NewExtract(o.self, expr.Index(onlyRow), expr.Indices{}), (*Object).snapshot)
+		o.Note("Row", err)
+		defer row.Release()
+		value := valueReader[T](row)
+		walk(row, EveryRow, func(p expr.Position, slot int) bool {
+			return yield(expr.Position{Row: onlyRow, Col: p.Col}, value(slot))
+		})
+		return
+	}
 	a, err := o.snapshot()
 	o.Note("All", err)
 	defer a.Release()

@@ -15,6 +15,8 @@ func (o *Object) Borrow(address uint64) error {
 	switch {
 	case o.dead != nil:
 		return o.dead
+	case o.share != nil:
+		return expr.Errorf(expr.ErrArgument, "a cluster's vectors are split, and so cannot lie on borrowed memory")
 	case o.eng.device == nil:
 		return expr.Errorf(expr.ErrArgument, "the engine has no device")
 	case n < 1 || n > store.MaxDim:

@@ -26,6 +26,9 @@ func (o *Object) Edit(name string, p expr.Position, value elem.Value) error {
 	if o.borrowed && value == "" {
 		return expr.FailedIn(name, errBorrowed)
 	}
+	if o.share != nil {
+		return o.editShare(name, p, value)
+	}
 	if o.edits == nil {
 		o.edits = map[expr.Position]elem.Value{}
 	}

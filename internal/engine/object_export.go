@@ -12,7 +12,7 @@ import (
 
 // Export lists o's entries in order. The rows of a vector are left out.
 func Export[T any](o *Object) (rows, cols []int, values []T, err error) {
-	err = o.access(onHost, func(s *scope) {
+	err = o.accessWhole(func(s *scope, o *Object) {
 		e := s.entriesOf(s.read(o, asIs, inOrder), o.shape.Rank)
 		if o.shape.Rank == expr.MatrixRank {
 			rows = collect[int](s, e.n, e.row)
@@ -31,7 +31,7 @@ func ExportCompressed[T any](o *Object, byColumns bool) (offsets, indices []int,
 	if sh.Rows > store.MaxDim {
 		return nil, nil, nil, expr.Errorf(errTooLarge, "%d offsets; use Tuples for so large a matrix", sh.Rows)
 	}
-	err = o.access(onHost, func(s *scope) {
+	err = o.accessWhole(func(s *scope, o *Object) {
 		a := s.sparse(s.read(o, orientation, asStored), expr.MatrixRank)
 		if a == nil {
 			offsets = newSlice[int](s, sh.Rows+1, true)
@@ -62,7 +62,7 @@ func ExportFull[T any](o *Object) (values []T, err error) {
 		return nil, nil
 	}
 	// With no entry missing, every format keeps its values in this order, but for an unsorted list.
-	err = o.access(onHost, func(s *scope) {
+	err = o.accessWhole(func(s *scope, o *Object) {
 		if a, _ := s.nearestCopy(o, asIs); a.Values != nil && !a.Unsorted && placeOf(a.Values) == onDevice {
 			values = download[T](s, n, a.Values)
 			return

@@ -9,7 +9,7 @@ import (
 // Image returns o's entries on the host, without a copy if they are there. The caller releases its Array.
 func (o *Object) Image() (*snapshot.Image, error) {
 	im := &snapshot.Image{Rows: o.shape.Rows, Cols: o.shape.Cols, Vector: o.shape.Rank == expr.VectorRank, Weighted: true}
-	err := o.access(onHost, func(s *scope) {
+	err := o.accessWhole(func(s *scope, o *Object) {
 		a := s.read(o, asIs, inOrder)
 		if a != nil && a.Format == store.Bitmap {
 			a = s.sparse(a, o.shape.Rank)
@@ -30,6 +30,17 @@ func (o *Object) Restore(im *snapshot.Image) error {
 	a, sh := im.Array, expr.MatrixShape(im.Rows, im.Cols)
 	if im.Vector {
 		sh = expr.VectorShape(im.Cols)
+	}
+	if c := o.eng.Comm(); c != nil && o.self.Err == nil {
+		if band := im.Band; band != nil {
+			own := *im
+			own.Rows, own.Band = band.End-band.First, nil
+			return o.restoreBands(sh, &own, band.First)
+		} else if !c.IsRoot() { // the first process's image counts
+			a.Release()
+			im.Array = &store.Array{Format: store.CSR, Type: a.Type}
+		}
+		return o.restoreBands(sh, im, 0)
 	}
 	return o.access(onHost, func(s *scope) {
 		s.keep(a)

@@ -37,6 +37,9 @@ func (c *contents) shareCopies(from *contents) {
 			}
 		}
 	}
+	if from.share != nil {
+		c.share = from.share.Clone()
+	}
 	c.symmetric, c.lastUse = from.symmetric, from.lastUse
 	c.account()
 }
@@ -107,7 +110,9 @@ func (o *Object) Count() (n int, err error) {
 	if err = cmp.Or(o.eng.usable(), o.mergeEdits()); err != nil {
 		return 0, err
 	}
-	if n, err = o.knownCount(); n != store.Uncounted {
+	if n, err = o.knownCount(); err == nil && o.eng.executor != nil {
+		return o.eng.executor.Count(o)
+	} else if n != store.Uncounted {
 		return n, err
 	}
 	n, where := 0, onHost
@@ -148,7 +153,10 @@ func NewFull(eng *Engine, sh expr.Shape, values *store.Array) (*Object, error) {
 		if values.N > 0 {
 			requireDense(sh)
 			a := uniformIfEqual(values)
-			a.Rows, a.Cols = sh.Rows, sh.Cols
+			if a.Rows, a.Cols = sh.Rows, sh.Cols; eng.executor != nil {
+				check(o.fillFromFull(a))
+				return
+			}
 			s.commit(o, a)
 		}
 	})

@@ -14,7 +14,7 @@ import (
 // A statement would hold the half, its transpose and their sum at once. This lays out the whole directly,
 // values first, and calls freed once the half's values are gone and before the whole's columns come.
 func (o *Object) MirrorLowerTriangle(ctx context.Context, freed func()) (done bool, err error) {
-	if err := o.mergeEdits(); err != nil || o.eng.HasDevice() {
+	if err := o.mergeEdits(); err != nil || o.eng.HasDevice() || o.eng.Comm() != nil {
 		return false, err
 	}
 	err = o.eng.once(ctx, onHost, func(s *scope) {

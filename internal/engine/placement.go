@@ -21,8 +21,8 @@ func (e *Engine) survey(st *expr.Statement, p *plan) (need workload, resident bo
 			need.work += t.Tuples.Values.N
 		case expr.Stored:
 			o := objectOf(t)
-			if o.eng != e {
-				return need, false, expr.Errorf(expr.ErrArgument, "the objects belong to different engines")
+			if err := o.Suits(e, o.shape); err != nil {
+				return need, false, err
 			}
 			if err := o.mergeEdits(); err != nil {
 				return need, false, err

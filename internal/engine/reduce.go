@@ -1,30 +1,23 @@
 package engine
 
 import (
-	"cmp"
-
 	"github.com/warpblas/warpblas/internal/core/elem"
 	"github.com/warpblas/warpblas/internal/core/operator"
 	"github.com/warpblas/warpblas/internal/expr"
 	"github.com/warpblas/warpblas/semiring"
 )
 
-// reduceTerm joins all of x's entries, or gives the identity.
+// reduceTerm joins all of x's entries, or gives the empty Value.
 func (s *scope) reduceTerm(x *expr.Term, m *operator.Monoid) elem.Value {
 	r := request{shape: x.Shape}
-	if x.Kind != expr.Masked || x.Mask.Complement || !reducesItself(x.Operands[0], m) {
-		return cmp.Or(s.reduce(s.lower(x, r), x.Shape, m), m.Identity)
+	if x.Kind != expr.Masked || x.Mask.Complement || !x.Operands[0].ReducesItself(m) {
+		return s.reduce(s.lower(x, r), x.Shape, m)
 	}
 	product := x.Operands[0]
 	if r.mask = s.lowerMask(x.Mask, r.shape); r.mask.varies() {
-		return cmp.Or(s.reduceMatrixProduct(factorsOf(product), r.mask, m), m.Identity)
+		return s.reduceMatrixProduct(factorsOf(product), r.mask, m)
 	}
-	return cmp.Or(s.reduce(s.lowerUnder(product, r), x.Shape, m), m.Identity)
-}
-
-// reducesItself reports whether t is a product of matrices whose own monoid is m.
-func reducesItself(t *expr.Term, m *operator.Monoid) bool {
-	return t.Kind == expr.Product && t.Shape.Rank == expr.MatrixRank && m.Builtin() && t.Monoid.Code == m.Code
+	return s.reduce(s.lowerUnder(product, r), x.Shape, m)
 }
 
 // reduce joins the entries of a formula. It returns the empty Value if there are no entries.

@@ -6,6 +6,16 @@ import (
 	"github.com/warpblas/warpblas/internal/core/operator"
 )
 
+// Direction is how a product with a vector should run.
+type Direction uint8
+
+// The directions.
+const (
+	Cheaper Direction = iota
+	Pushing
+	Pulling
+)
+
 // NewProduct returns the product of operands of the given ranks over a semiring.
 func NewProduct(name string, ring operator.Semiring, typ *elem.Type, left, right *Term, leftRank, rightRank Rank) *Term {
 	t := newTerm(Product, name, typ, left, right)
@@ -31,6 +41,11 @@ func NewProduct(name string, ring operator.Semiring, typ *elem.Type, left, right
 		t.Shape = MatrixShape(left.Shape.Rows, right.Shape.Cols)
 	}
 	return t
+}
+
+// ReducesItself reports whether t is a product of matrices whose own monoid is m.
+func (t *Term) ReducesItself(m *operator.Monoid) bool {
+	return t.Kind == Product && t.Shape.Rank == MatrixRank && m.Builtin() && t.Monoid.Code == m.Code
 }
 
 // NewKronecker returns the Kronecker product of two matrices.

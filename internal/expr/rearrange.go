@@ -145,3 +145,15 @@ func NewBuild(sh Shape, input Tuples, join *operator.Op) *Term {
 	}
 	return t
 }
+
+// NewShares returns a Build whose tuples differ from process to process.
+func NewShares(build *Term) *Term {
+	if build.Err != nil {
+		return build
+	} else if build.Kind != Build {
+		return NewFailed("FromShares", build.Type, Errorf(ErrArgument, "FromShares takes FromTuples or FromPattern, not %s", build.Name))
+	}
+	input := build.Tuples
+	input.Shares = true
+	return NewBuild(build.Shape, input, build.Op)
+}

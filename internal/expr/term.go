@@ -29,9 +29,9 @@ const (
 
 // The element-wise kinds. Each takes an entry only from its operands' entries at the same position.
 const (
-	Cast Kind = iota + Build + 1
-	Apply
-	ApplyIndexed // its second operand is the scalar
+	Cast         Kind = iota + Build + 1
+	Apply             // Op of all operands
+	ApplyIndexed      // its second operand is the scalar
 	Select
 	EWiseMult
 	EWiseAdd
@@ -82,6 +82,7 @@ type Term struct {
 	header
 	Kind                  Kind
 	OfColumns, Descending bool
+	Direction             Direction
 	depth                 int32
 	Type                  *elem.Type
 	Shape                 Shape
@@ -112,7 +113,11 @@ type Details struct {
 }
 
 // Tuples holds arrays of one length, each a Full vector. The indices are integers of any type. A vector has no rows.
-type Tuples struct{ Rows, Cols, Values *store.Array }
+type Tuples struct {
+	Rows, Cols, Values *store.Array
+	// Shares says that each process of a cluster has tuples of its own.
+	Shares bool
+}
 
 // Mask says which positions may be written: those where Source has an entry, or if Valued one that
 // is not zero, or with Complement the others. Without a Source every position has such an entry.

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/warpblas/warpblas/internal/host/parallel"
 )
 
 const (
@@ -143,7 +145,7 @@ func poll(ready func() bool) bool {
 			runtime.Gosched()
 			next = waited + yieldEvery
 		case waited > yieldCoreAfter:
-			yieldCore()
+			parallel.YieldCore()
 		}
 	}
 	return true

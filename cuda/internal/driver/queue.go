@@ -71,6 +71,15 @@ func (q *queue) in(action string, f func() status) error {
 	return q.check(action, st)
 }
 
+// InStream lets another library queue work.
+func (q *queue) InStream(work func(stream uintptr) error) (err error) {
+	inContext := q.in("entering the context", func() status {
+		err = work(q.stream)
+		return success
+	})
+	return cmp.Or(inContext, err)
+}
+
 func (q *queue) Properties() gpuapi.Properties { return q.props }
 
 func (q *queue) Alloc(size int) (address uint64, err error) {

@@ -7,11 +7,13 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 	"sync/atomic"
 
 	"github.com/warpblas/warpblas/graphio/internal/parse"
+	"github.com/warpblas/warpblas/internal/cluster/comm"
 	"github.com/warpblas/warpblas/internal/core/store"
 	"github.com/warpblas/warpblas/internal/fileio/label"
 	"github.com/warpblas/warpblas/internal/fileio/output"
@@ -19,11 +21,19 @@ import (
 	"github.com/warpblas/warpblas/internal/host/parallel"
 )
 
+// rows is output.Rows for the processes of a cluster, which may be nil, in turn.
+func rows(pool parallel.Pool, c *comm.Comm, w io.Writer, head string, n int, format func(text []byte, lo, hi int) []byte) error {
+	if !c.IsRoot() {
+		head = ""
+	}
+	return c.Funnel(w, func(w io.Writer) error { return output.Rows(pool, w, head, n, format) })
+}
+
 // entries writes a row for each entry. position appends the row's start, or nothing to leave the entry out.
 func entries(pool parallel.Pool, w io.Writer, im *snapshot.Image, head string, delimiter byte, position func(text []byte, row, col int) []byte) error {
 	values, step := im.Values()
 	value := output.Values(im.Array.Type, values)
-	return output.Rows(pool, w, head, im.Array.N, func(text []byte, lo, hi int) []byte {
+	return rows(pool, im.Comm(), w, head, im.Array.N, func(text []byte, lo, hi int) []byte {
 		im.Entries(lo, hi, func(k, row, col int) {
 			start := len(text)
 			if text = position(text, row, col); len(text) == start {
@@ -40,7 +50,7 @@ func entries(pool parallel.Pool, w io.Writer, im *snapshot.Image, head string, d
 
 // Market writes Matrix Market coordinates; of a symmetric matrix, the lower triangle. A vector is one column.
 func Market(pool parallel.Pool, w io.Writer, im *snapshot.Image) error {
-	comment, symmetry, size := "", "general", fmt.Sprint(im.Rows, im.Cols, im.Array.N)
+	comment, symmetry, size := "", "general", fmt.Sprint(im.Rows, im.Cols, im.Total())
 	if im.Vector {
 		comment, size = parse.VectorComment+"\n", fmt.Sprint(im.Cols, 1, im.Array.N)
 	} else if im.Symmetric {
@@ -57,7 +67,11 @@ func Market(pool parallel.Pool, w io.Writer, im *snapshot.Image) error {
 		if err != nil {
 			return err
 		}
-		symmetry, size = "symmetric", fmt.Sprint(im.Rows, im.Cols, lower.Load())
+		_, total, err := comm.Sum(im.Comm(), "Write", int(lower.Load()))
+		if err != nil {
+			return err
+		}
+		symmetry, size = "symmetric", fmt.Sprint(im.Rows, im.Cols, total)
 	}
 	field, typeLine := marketField(im)
 	if large, err := passesInt64(pool, im); err != nil {
@@ -79,7 +93,7 @@ func Market(pool parallel.Pool, w io.Writer, im *snapshot.Image) error {
 }
 
 func passesInt64(pool parallel.Pool, im *snapshot.Image) (bool, error) {
-	if !im.Weighted || im.Array.Type.Kind != reflect.Uint64 || im.Array.N == 0 {
+	if !im.Weighted || im.Array.Type.Kind != reflect.Uint64 {
 		return false, nil
 	}
 	stored, _ := im.Values()
@@ -90,7 +104,10 @@ func passesInt64(pool parallel.Pool, im *snapshot.Image) (bool, error) {
 		}
 		return -1
 	})
-	return k >= 0, err
+	if err != nil {
+		return false, err
+	}
+	return comm.Any(im.Comm(), k >= 0)
 }
 
 func marketField(im *snapshot.Image) (field, typeLine string) {
@@ -120,20 +137,37 @@ func labelsOf(im *snapshot.Image) *label.Set {
 
 // lineStyle returns how to write labels so that each row is one line with tabs only between
 // fields. If that takes escapes, it returns the comment that announces them too.
-func lineStyle(labels *label.Set, special string) (style label.Style, comment string) {
+func lineStyle(labels *label.Set, special string) (style label.Style, comment string, err error) {
 	quoted := label.QuotedIf(special)
-	if !slices.ContainsFunc(labels.Names, func(name string) bool { return strings.ContainsAny(name, "\t\n\r") }) {
-		return quoted, ""
+	breaks := slices.ContainsFunc(labels.Own().Names, func(name string) bool { return strings.ContainsAny(name, "\t\n\r") })
+	if breaks, err = comm.Any(labels.Comm(), breaks); !breaks {
+		return quoted, "", err
 	}
 	return func(text []byte, name string) []byte {
 		return quoted(text, string(label.Escaped(nil, name)))
-	}, parse.EscapesComment + "\n"
+	}, parse.EscapesComment + "\n", err
 }
 
-func table(pool parallel.Pool, w io.Writer, im *snapshot.Image, head string, delimiter byte, style label.Style) error {
-	labels := labelsOf(im)
+func table(pool parallel.Pool, w io.Writer, im *snapshot.Image, head string, delimiter byte, style label.Style) (err error) {
+	labels, place := labelsOf(im), func(v int) int { return v }
+	if labels.Split != nil { // fetch those that the band names
+		var named []int
+		im.Entries(0, im.Array.N, func(_, row, col int) {
+			if len(named)+2 > cap(named) {
+				slices.Sort(named)
+				named = slices.Compact(named)
+				named = slices.Grow(named, len(named)+2)
+			}
+			named = append(named, row, col)
+		})
+		slices.Sort(named)
+		named, place = slices.Compact(named), func(v int) int { return sort.SearchInts(named, v) }
+		if labels, err = labels.Subset(named); err != nil {
+			return err
+		}
+	}
 	return entries(pool, w, im, head, delimiter, func(text []byte, row, col int) []byte {
-		return labels.Append(append(labels.Append(text, row, style), delimiter), col, style)
+		return labels.Append(append(labels.Append(text, place(row), style), delimiter), place(col), style)
 	})
 }
 
@@ -146,9 +180,12 @@ func header(im *snapshot.Image, delimiter string) string {
 
 // EdgeList writes rows under SNAP's count of edges, by which a reader knows a truncated file.
 func EdgeList(pool parallel.Pool, w io.Writer, im *snapshot.Image) error {
-	style, head := lineStyle(labelsOf(im), " ,;|") // no header settles the delimiter
-	head += fmt.Sprintf("# Nodes: %d Edges: %d\n", im.Rows, im.Array.N)
-	if labelsOf(im).Names != nil {
+	style, head, err := lineStyle(labelsOf(im), " ,;|") // no header settles the delimiter
+	if err != nil {
+		return err
+	}
+	head += fmt.Sprintf("# Nodes: %d Edges: %d\n", im.Rows, im.Total())
+	if labelsOf(im).Named() {
 		// Without a header, a first edge between names such as "from" and "to" would be taken for one.
 		head += parse.NoHeaderComment + "\n"
 	}
@@ -162,20 +199,26 @@ func CSV(pool parallel.Pool, w io.Writer, im *snapshot.Image, csv *label.CSV) er
 
 // TSV writes rows under a header.
 func TSV(pool parallel.Pool, w io.Writer, im *snapshot.Image) error {
-	style, head := lineStyle(labelsOf(im), "")
+	style, head, err := lineStyle(labelsOf(im), "")
+	if err != nil {
+		return err
+	}
 	return table(pool, w, im, head+header(im, "\t"), '\t', style)
 }
 
 // Vertices writes the labels in order, one a line. With csv, which may be nil, they are that file's first column.
 func Vertices(pool parallel.Pool, w io.Writer, im *snapshot.Image, csv *label.CSV) error {
 	labels := labelsOf(im)
-	style, head := lineStyle(labels, ",;|")
+	style, head, err := lineStyle(labels, ",;|")
+	if err != nil {
+		return err
+	}
 	if line := style; csv != nil {
 		style = func(text []byte, name string) []byte { return line(text, csv.Guard(name)) }
 	}
-	return output.Rows(pool, w, head, labels.Len, func(text []byte, lo, hi int) []byte {
+	return rows(pool, labels.Comm(), w, head, labels.Own().Len, func(text []byte, lo, hi int) []byte {
 		for v := lo; v < hi; v++ {
-			text = append(labels.Append(text, v, style), '\n')
+			text = append(labels.Own().Append(text, v, style), '\n')
 		}
 		return text
 	})

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/warpblas/warpblas/internal/cluster/comm"
 	"github.com/warpblas/warpblas/internal/host/parallel"
 )
 
@@ -69,12 +70,20 @@ func (s Spec) Draws() int {
 	return edgesPerVertex << s.Size
 }
 
-// Edges returns the graph's edges with rows[k] > cols[k]. An edge may repeat.
-func (s Spec) Edges(pool parallel.Pool) (rows, cols []uint32, err error) {
-	rows, cols = parallel.Make[uint32](s.Draws()), parallel.Make[uint32](s.Draws())
+// Edges returns this process's share of the graph's edges, with rows[k] > cols[k]. An edge may repeat. c may be nil.
+func (s Spec) Edges(pool parallel.Pool, c *comm.Comm) (rows, cols []uint32, err error) {
 	if s.Family == "grid" {
-		return rows, cols, pool.Each(s.Size, func(y int) { gridRow(rows, cols, s.Size, y) })
+		top, bottom := c.Share(s.Size)
+		before := func(y int) int { return y*(s.Size-1) + max(y-1, 0)*s.Size }
+		rows, cols = parallel.Make[uint32](before(bottom)-before(top)), parallel.Make[uint32](before(bottom)-before(top))
+		return rows, cols, pool.Each(bottom-top, func(y int) {
+			k := before(top+y) - before(top)
+			gridRow(rows[k:], cols[k:], s.Size, top+y)
+		})
 	}
+	first, end := c.Share((s.Draws() + parallel.Block - 1) / parallel.Block) // whole blocks, since each has a stream of its own
+	first, end = min(first*parallel.Block, s.Draws()), min(end*parallel.Block, s.Draws())
+	rows, cols = parallel.Make[uint32](end-first), parallel.Make[uint32](end-first)
 	draw := s.uniform
 	switch s.Family {
 	case "kron":
@@ -83,7 +92,7 @@ func (s Spec) Edges(pool parallel.Pool) (rows, cols []uint32, err error) {
 		draw = s.planted()
 	}
 	return rows, cols, pool.Blocks(len(rows), func(lo, hi int) {
-		random := stream(s.key(edgeKey) + parallel.Mix(uint64(lo)))
+		random := stream(s.key(edgeKey) + parallel.Mix(uint64(first+lo)))
 		// A self-loop is replaced by a copy of the previous edge, which the build drops as a repeat.
 		var row, col uint32
 		for row == col {
@@ -145,7 +154,7 @@ func (s Spec) planted() func(*stream) (u, v uint32) {
 
 // gridRow writes the edges from row y of the grid upward and leftward, in sorted order.
 func gridRow(rows, cols []uint32, side, y int) {
-	k := y*(side-1) + max(y-1, 0)*side
+	k := 0
 	for x := range side {
 		vertex := uint32(y*side + x)
 		if y > 0 {

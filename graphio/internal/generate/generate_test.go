@@ -14,7 +14,7 @@ import (
 func edges(t testing.TB, text string, threads int) (Spec, []uint32, []uint32) {
 	spec, err := Parse(text)
 	require.NoError(t, err)
-	rows, cols, err := spec.Edges(parallel.New(t.Context(), threads))
+	rows, cols, err := spec.Edges(parallel.New(t.Context(), threads), nil)
 	require.NoError(t, err)
 	return spec, rows, cols
 }

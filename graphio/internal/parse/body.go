@@ -84,7 +84,15 @@ type bodyReader struct {
 	err     error
 }
 
-// readBody parses the rest of the input.
+// readRest parses the rest of the input, or on a cluster this process's share of it.
+func (in *input) readRest(body body) (*tuples, error) {
+	if in.opts.Comm != nil {
+		return in.readShare(body)
+	}
+	return in.readBody(body)
+}
+
+// readBody parses all that the input still yields.
 func (in *input) readBody(body body) (*tuples, error) {
 	if body.first == nil {
 		body.first, body.whole = firstLine, wholeLines

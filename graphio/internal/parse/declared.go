@@ -58,7 +58,10 @@ func (d *declared) read(in *input, body body) (*Data, error) {
 	if body.ids = &d.ids; body.inFileOrder == nil {
 		body.inFileOrder = d.refuseExcess
 	}
-	all, err := in.readBody(body)
+	if in.opts.Comm != nil && max(d.rows, d.cols) > math.MaxInt32 {
+		return nil, ErrWhole
+	}
+	all, err := in.readRest(body)
 	if err != nil {
 		return nil, err
 	}

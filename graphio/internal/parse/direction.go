@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/warpblas/warpblas/internal/cluster/comm"
 	"github.com/warpblas/warpblas/internal/host/parallel"
 )
 
@@ -31,18 +32,19 @@ func saysUndirected(text []byte) bool {
 }
 
 // applyDirections makes the graph undirected if all its rows are, and else gives each such row its mirror image.
-func applyDirections(pool parallel.Pool, data *Data, undirected recordRanges) error {
-	if len(undirected) == 0 || data.Symmetry == Implied {
-		return nil
-	} else if undirected[0] == [2]int{0, len(data.RowOf)} {
-		data.Symmetry = Implied
-		return nil
-	}
-	room := len(data.RowOf)
+func applyDirections(in *input, data *Data, edges *tuples) error {
+	undirected, room := edges.flagged, len(data.RowOf)
 	for _, run := range undirected {
 		room += run[1] - run[0]
 	}
-	return data.rewrite(pool, room, func(k int) (keep, mirror bool) {
+	_, count, err := comm.Sum(in.opts.Comm, "Read", room-len(data.RowOf))
+	if err != nil || count == 0 || data.Symmetry == Implied {
+		return err
+	} else if count == edges.records {
+		data.Symmetry = Implied
+		return nil
+	}
+	return data.rewrite(in.pool, room, func(k int) (keep, mirror bool) {
 		if len(undirected) > 0 && undirected[0][1] == k {
 			undirected = undirected[1:]
 		}

@@ -79,15 +79,15 @@ func replayEvents(pool parallel.Pool, data *Data, removals recordRanges) error {
 // each edge, plus fewNames, so that a small file cannot claim much memory.
 const namesPerEdge, fewNames = 2, 1 << 16
 
-// addIsolated gives data the vertices that a KONECT file counts but no edge has. Where it cannot, as in SNAP's files,
-// whose ids have gaps, it warns.
-func (t *table) addIsolated(in *input, data *Data) error {
+// addIsolated gives data its final labels: those that occur, among which its own are at some places, and the vertices that a
+// KONECT file counts but no edge has. Where it cannot add those, as in SNAP's files, whose ids have gaps, it warns.
+func (t *table) addIsolated(in *input, data *Data, occurring *label.Set, places []uint32) error {
 	declared, found := t.vertices[0], data.Labels
-	if t.konect == "bip" {
+	if data.Labels = occurring; t.konect == "bip" {
 		declared += t.vertices[1]
 	}
-	if t.claimLine == 0 || in.opts.Vertices != nil || found.Len == declared || t.konect == "" && found.Len > declared {
-		return nil
+	if t.claimLine == 0 || in.opts.Vertices != nil || occurring.Len == declared || t.konect == "" && occurring.Len > declared {
+		return data.Renumber(in.pool, places)
 	}
 	all, index := (*label.Set)(nil), make([]uint32, found.Len)
 	var err error
@@ -114,16 +114,15 @@ func (t *table) addIsolated(in *input, data *Data) error {
 	}
 	if err != nil {
 		return err
-	} else if undeclared >= 0 {
-		in.warnf(t.claimLine, "this line declares %d vertices, but the graph has the %d that the edges name; --vertices lists isolated ones too", declared, found.Len)
-		return nil
+	}
+	if misfit, err := in.anywhere(undeclared >= 0); err != nil {
+		return err
+	} else if misfit {
+		in.warnf(t.claimLine, "this line declares %d vertices, but the graph has the %d that the edges name; --vertices lists isolated ones too", declared, occurring.Len)
+		return data.Renumber(in.pool, places)
 	}
 	data.Labels = all
-	return in.pool.Blocks(len(data.RowOf), func(lo, hi int) {
-		for k := lo; k < hi; k++ {
-			data.RowOf[k], data.ColOf[k] = index[data.RowOf[k]], index[data.ColOf[k]]
-		}
-	})
+	return data.Renumber(in.pool, index)
 }
 
 // bothSides returns the labels of a bipartite graph with so many vertices on the left and on the right.

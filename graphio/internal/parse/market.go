@@ -46,6 +46,9 @@ func readMarket(in *input) (*Data, error) {
 	if err := m.readHeader(in); err != nil {
 		return nil, err
 	}
+	if m.array && in.opts.Comm != nil {
+		return nil, ErrWhole
+	}
 	// Values must be kept, even if unwanted, while they or their negations have yet to be checked against the type.
 	unchecked := m.stated == nil && m.symmetry != "skew-symmetric"
 	body := body{record: m.record, kind: m.kind, dropValues: unchecked && (in.opts.DropValues || in.opts.Unweighted)}

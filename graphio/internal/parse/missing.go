@@ -5,8 +5,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/warpblas/warpblas/internal/cluster/comm"
 	"github.com/warpblas/warpblas/internal/fileio/label"
-	"github.com/warpblas/warpblas/internal/host/parallel"
 )
 
 // What databases, R, pandas, spreadsheets and other programs write for a missing value.
@@ -28,27 +28,24 @@ func lacksEnd(row sampleRow, r roles) bool {
 const missingAdvice = "--missing skip leaves out such rows, and --missing keep makes it a vertex"
 
 // checkMissingIDs refuses a mark for a missing value in a column that mostly holds numbers. Among names it warns.
-func (t *table) checkMissingIDs(in *input, data *Data) error {
+func (t *table) checkMissingIDs(in *input, data *Data, named bool) error {
 	labels := data.Labels
-	if labels.Names == nil || in.opts.Missing != "" || in.opts.Vertices != nil {
+	if !named || in.opts.Missing != "" || in.opts.Vertices != nil {
 		return nil
 	}
 	const name, number, missing = 0, 1, 2
-	var kinds []uint8
+	kinds, marked := make([]uint8, labels.Len), false
 	for _, mark := range allMissing {
 		if v, found := labels.Index(mark); found {
-			if kinds == nil {
-				kinds = make([]uint8, labels.Len)
-			}
-			kinds[v] = missing
+			kinds[v], marked = missing, true
 		}
 	}
-	if kinds == nil {
-		return nil
+	if marked, err := in.anywhere(marked); err != nil || !marked {
+		return err
 	}
 	err := in.pool.Blocks(labels.Len, func(lo, hi int) {
 		for v := lo; v < hi; v++ {
-			if label.IsWhole(labels.Names[v]) {
+			if labels.Names == nil || label.IsWhole(labels.Names[v]) {
 				kinds[v] = number
 			}
 		}
@@ -65,7 +62,7 @@ func (t *table) checkMissingIDs(in *input, data *Data) error {
 			return -1
 		})
 	}
-	counts, err := countKinds(in.pool, columns, kinds)
+	counts, err := countKinds(in, columns, kinds)
 	if err != nil {
 		return err
 	}
@@ -95,9 +92,9 @@ func (t *table) checkMissingIDs(in *input, data *Data) error {
 }
 
 // countKinds counts the ends of each kind in each column.
-func countKinds(pool parallel.Pool, columns [2][]uint32, kinds []uint8) (counts [2][3]int, err error) {
+func countKinds(in *input, columns [2][]uint32, kinds []uint8) (counts [2][3]int, err error) {
 	var mu sync.Mutex
-	err = pool.Blocks(len(columns[0]), func(lo, hi int) {
+	err = in.pool.Blocks(len(columns[0]), func(lo, hi int) {
 		for c, ends := range columns {
 			var own [3]int
 			for _, v := range ends[lo:hi] {
@@ -110,5 +107,15 @@ func countKinds(pool parallel.Pool, columns [2][]uint32, kinds []uint8) (counts 
 			mu.Unlock()
 		}
 	})
+	if err != nil {
+		return counts, err
+	}
+	all, err := comm.Gather(in.opts.Comm, "Read", counts)
+	counts = [2][3]int{}
+	for _, own := range all {
+		for k := range 2 * 3 {
+			counts[k/3][k%3] += own[k/3][k%3]
+		}
+	}
 	return counts, err
 }

@@ -8,11 +8,13 @@ package parse
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"regexp"
 	"sort"
 
 	"github.com/warpblas/warpblas/graphio/internal/column"
 	"github.com/warpblas/warpblas/graphio/internal/source"
+	"github.com/warpblas/warpblas/internal/cluster/comm"
 	"github.com/warpblas/warpblas/internal/core/elem"
 	"github.com/warpblas/warpblas/internal/fileio/label"
 	"github.com/warpblas/warpblas/internal/fileio/output"
@@ -38,6 +40,9 @@ type Options struct {
 	// KnownEncoding says that text which is not UTF-8 is damaged, not Windows-1252.
 	KnownEncoding bool
 	Warn          func(string)
+	// Comm, if set, has each process read its share of File, which is all that the source yields.
+	Comm *comm.Comm
+	File *io.SectionReader
 }
 
 // Symmetry says what a file's tuples imply about their mirror images.
@@ -193,6 +198,9 @@ func Text(pool parallel.Pool, s *source.Source, opts Options) (*Data, error) {
 		read = readTable
 	} else if opts.Vertices != nil {
 		return nil, in.faultf(0, "this format declares its own vertices, so --vertices does not apply")
+	}
+	if opts.Comm != nil && (in.opts.Format == "metis" || !declaresVertices && opts.Dense) {
+		return nil, ErrWhole
 	}
 	data, err := read(in)
 	if name := suggestedFormats[extension]; err != nil && name != "" && in.opts.Format == "" {

@@ -33,12 +33,14 @@ func readTable(in *input) (*Data, error) {
 	}
 	t := &table{layout: l, knownEncoding: in.opts.KnownEncoding, skipMissing: in.opts.Missing == "skip"}
 	body := body{fast: t.fastPath(), ids: &t.ids, record: t.record, first: t.firstRecord, whole: t.wholeRecords, dropValues: in.opts.DropValues}
-	if t.isDynamic() {
+	if in.opts.Comm != nil && (t.isDynamic() || t.konect == "bip") {
+		return nil, ErrWhole
+	} else if t.isDynamic() {
 		body.kind, body.dropValues = column.Float, false
 	} else if t.weight >= 0 {
 		body.kind = column.Int
 	}
-	edges, err := in.readBody(body)
+	edges, err := in.readRest(body)
 	if err != nil {
 		return nil, err
 	}
@@ -46,30 +48,36 @@ func readTable(in *input) (*Data, error) {
 	if err := t.numberVertices(in, data); err != nil {
 		return nil, err
 	}
-	if err := t.checkWholeTable(in, edges, data); err != nil {
+	// Until the renumbering, data has only the labels of this process's share.
+	all, index, err := label.Merge(in.opts.Comm, data.Labels)
+	if err != nil {
 		return nil, err
 	}
-	if err := t.applyDeclarations(in, data, edges.flagged); err != nil {
+	if err := t.checkWholeTable(in, edges, data, all); err != nil {
+		return nil, err
+	}
+	own := data.Labels
+	if err := t.addIsolated(in, data, all, index); err != nil {
+		return nil, err
+	}
+	if err := t.applyDeclarations(in, data, edges); err != nil {
 		return nil, err
 	}
 	data.Rows, data.Cols, data.Type = data.Labels.Len, data.Labels.Len, data.Values.Kind.Type()
-	return data, t.warnOfWholeTable(in, edges, data.Labels)
+	return data, t.warnOfWholeTable(in, edges, own, data.Labels)
 }
 
 // applyDeclarations honours what KONECT's comments and Gephi's Type say.
-func (t *table) applyDeclarations(in *input, data *Data, flagged recordRanges) error {
+func (t *table) applyDeclarations(in *input, data *Data, edges *tuples) error {
 	if t.konect == "sym" || t.konect == "bip" {
 		data.Symmetry = Implied
 	}
 	data.SumsRepeats = t.konectWeights == "positive" && t.weight >= 0
-	if err := t.addIsolated(in, data); err != nil {
-		return err
-	}
 	switch {
 	case t.isDynamic():
-		return replayEvents(in.pool, data, flagged)
+		return replayEvents(in.pool, data, edges.flagged)
 	case !in.opts.Undirected:
-		return applyDirections(in.pool, data, flagged)
+		return applyDirections(in, data, edges)
 	}
 	return nil
 }

@@ -8,17 +8,19 @@ import (
 )
 
 // checkWholeTable refuses what only the whole file shows to be truncated or ambiguous.
-func (t *table) checkWholeTable(in *input, edges *tuples, data *Data) error {
-	labels := data.Labels
+func (t *table) checkWholeTable(in *input, edges *tuples, data *Data, labels *label.Set) error {
 	comment, mixedMarks := edges.seen[sawRowLikeComment], t.checkOneDecimalMark(in, edges)
 	hasMarker := func(name string) bool { return strings.IndexByte(t.markers, name[0]) >= 0 }
+	ambiguous, err := in.anywhere(comment > 0 && (len(data.RowOf) > 0 && comment > edges.lines.line(0) || slices.ContainsFunc(data.Labels.Names, hasMarker)))
 	switch {
+	case err != nil:
+		return err
 	case edges.records < t.claimed && edges.seen[sawMissing] == 0:
 		return in.faultf(in.line-1, "the file is truncated: it ends after %d of the %d edges that line %d declares (remove that line if the file was cut on purpose)",
 			edges.records, t.claimed, t.claimLine)
 	case mixedMarks != nil:
 		return mixedMarks
-	case comment > 0 && (edges.records == 0 || labels.Names != nil && (comment > edges.lines.line(0) || slices.ContainsFunc(labels.Names, hasMarker))):
+	case comment > 0 && (edges.records == 0 || labels.Named() && ambiguous):
 		return in.faultf(comment, "this line may be a comment or an edge from a vertex whose name starts like one; choose --comments '#%%' or --comments none")
 	}
 	for _, check := range t.deferred {
@@ -26,7 +28,7 @@ func (t *table) checkWholeTable(in *input, edges *tuples, data *Data) error {
 			return err
 		}
 	}
-	return t.checkMissingIDs(in, data)
+	return t.checkMissingIDs(in, data, labels.Named())
 }
 
 func (t *table) checkOneDecimalMark(in *input, rows *tuples) error {
@@ -42,16 +44,17 @@ func warnOfEncoding(in *input, rows *tuples) {
 	}
 }
 
-func (t *table) warnOfWholeTable(in *input, edges *tuples, labels *label.Set) error {
+func (t *table) warnOfWholeTable(in *input, edges *tuples, own, labels *label.Set) error {
 	warnOfEncoding(in, edges)
 	if line := edges.seen[sawHeaderAgain]; line > 0 {
 		in.warnf(line, "the header comes again, as in files that were joined, and is skipped")
 	}
-	if doubt, err := labels.Doubt(in.pool.Context); err != nil {
+	stray := labels.Stray()
+	if doubt, err := own.Doubt(in.pool.Context); err != nil {
 		return err
 	} else if doubt != "" {
 		in.warnf(0, "%s", doubt)
-	} else if stray := labels.Stray(); stray != "" && in.opts.Missing != "keep" && in.opts.Vertices == nil {
+	} else if stray != "" && in.opts.Missing != "keep" && in.opts.Vertices == nil {
 		in.warnf(0, "the label %q stands among integers, and is read as a name", stray)
 	}
 	if t.undirectedLine > 0 && !in.opts.Undirected {

@@ -65,7 +65,7 @@ func (m *countingReader) Read(p []byte) (int, error) {
 func Open(ctx context.Context, r io.Reader, name string, size int64, progress func(done, total int)) (*Source, error) {
 	s := &Source{Name: name, Plain: true, Size: size, raw: &countingReader{r: interrupt.Source(ctx, r), progress: func(int64) {}}}
 	if progress != nil {
-		s.raw.progress = func(done int64) { progress(int(done), int(size)) }
+		s.raw.progress = func(done int64) { progress(int(done), int(s.Size)) }
 	}
 	if err := s.unwrap(ctx, s.raw); err != nil {
 		s.Close()
@@ -149,6 +149,15 @@ func (s *Source) nextGraph() (string, error) {
 			return header.Name, nil
 		}
 	}
+}
+
+// Offset returns how many bytes of a Plain source have been consumed.
+func (s *Source) Offset() int { return int(s.raw.done.Load()) - s.Buffered() }
+
+// Restart makes a Plain source yield a part of its file.
+func (s *Source) Restart(ctx context.Context, part *io.SectionReader) {
+	s.raw, s.Size = &countingReader{r: interrupt.Reader(ctx, part), progress: s.raw.progress}, part.Size()
+	s.Reset(s.raw)
 }
 
 // Fraction returns the share of the file read so far, or 0 if its size is unknown.

@@ -143,6 +143,14 @@ type TriangleCounter interface {
 	CountTriangles(c *Call, p MatrixProduct) (*store.Array, error)
 }
 
+// Streamer is a Device on whose queue other libraries can put work.
+type Streamer interface {
+	// HasStream reports whether there is a CUDA stream behind the queue.
+	HasStream() bool
+	// InStream calls work with the device's context current.
+	InStream(work func(stream uintptr) error) error
+}
+
 // Call carries what one public operation shares with the primitives it runs.
 type Call struct {
 	// Context is never nil. Long primitives return its error once it is done.

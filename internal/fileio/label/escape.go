@@ -14,6 +14,8 @@ type Style func(row []byte, name string) []byte
 func (s *Set) Append(row []byte, v int, style Style) []byte {
 	if s.Names != nil {
 		return style(row, s.Names[v])
+	} else if s.Split != nil {
+		return style(row, s.askName(v))
 	}
 	return strconv.AppendInt(row, s.Number(v), 10)
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"regexp"
-	"sort"
 	"strconv"
 	"strings"
 
@@ -84,9 +83,12 @@ const maxStrays = 3
 
 // Stray returns a name that stands out among integers, or "".
 func (s *Set) Stray() string {
-	integers := sort.Search(len(s.Names), func(v int) bool { return !IsInteger(s.Names[v]) })
-	if names := s.Names[integers:]; len(names) > 0 && len(names) <= maxStrays && integers > 2*len(names) {
-		return names[0]
+	for names := 1; s.Named() && names <= maxStrays && s.Len > 3*names; names++ {
+		if name := s.Name(s.Len - names); IsInteger(name) {
+			break
+		} else if IsInteger(s.Name(s.Len - names - 1)) {
+			return name
+		}
 	}
 	return ""
 }

@@ -16,6 +16,8 @@ import (
 // read. With the table of ranks, that is 3 bytes an id.
 const bitsPerID = 16
 
+var errTooMany = errors.New("more than 2^31-1 distinct labels, which is the limit")
+
 // Renumber returns the labels that occur in columns, and replaces each id there by its label's index.
 func (d *Dictionary) Renumber(pool parallel.Pool, columns ...[]uint32) (*Set, error) {
 	var mu sync.Mutex
@@ -41,7 +43,7 @@ func (d *Dictionary) Renumber(pool parallel.Pool, columns ...[]uint32) (*Set, er
 		}
 	}
 	if d.count.Load() >= Small {
-		return nil, errors.New("more than 2^31-1 distinct labels, which is the limit")
+		return nil, errTooMany
 	}
 	set, indexOf, err := d.sorted(pool)
 	if err != nil {

@@ -10,12 +10,13 @@ import (
 )
 
 // Set is a list of distinct labels in the order of Compare. At most one of
-// Numbers and Names is set; with neither, the labels count up from First.
+// Numbers, Names and Split is set; with none, the labels count up from First.
 type Set struct {
 	Len     int
 	First   int64
 	Numbers []int64
 	Names   []string
+	Split   *Split
 }
 
 // Counting returns the n labels from first on.
@@ -34,7 +35,10 @@ func OfNumbers(numbers []int64) *Set {
 }
 
 // Subset returns the labels at some ascending, distinct positions.
-func (s *Set) Subset(positions []int) *Set {
+func (s *Set) Subset(positions []int) (*Set, error) {
+	if s.Split != nil {
+		return s.Split.subset(positions)
+	}
 	var names []string
 	var numbers []int64
 	for _, v := range positions {
@@ -45,9 +49,9 @@ func (s *Set) Subset(positions []int) *Set {
 		names = append(names, name)
 	}
 	if len(numbers) == len(names) {
-		return OfNumbers(numbers)
+		return OfNumbers(numbers), nil
 	}
-	return &Set{Len: len(names), Names: names}
+	return &Set{Len: len(names), Names: names}, nil
 }
 
 // Number returns label v of a set without Names.
@@ -62,6 +66,8 @@ func (s *Set) Number(v int) int64 {
 func (s *Set) Name(v int) string {
 	if s.Names != nil {
 		return s.Names[v]
+	} else if s.Split != nil {
+		return s.askName(v)
 	}
 	return strconv.FormatInt(s.Number(v), 10)
 }
@@ -70,6 +76,8 @@ func (s *Set) Name(v int) string {
 func (s *Set) Index(name string) (v int, found bool) {
 	if s.Names != nil {
 		return slices.BinarySearchFunc(s.Names, name, Compare)
+	} else if s.Split != nil {
+		return s.askIndex(name)
 	}
 	number, ok := canonicalInteger(name)
 	switch {

@@ -16,6 +16,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/klauspost/pgzip"
 
+	"github.com/warpblas/warpblas/internal/cluster/comm"
 	"github.com/warpblas/warpblas/internal/fileio/interrupt"
 )
 
@@ -26,13 +27,29 @@ func Replace(ctx context.Context, name string, write func(io.Writer) error) erro
 	_, compression := Extension(name)
 	err := replace(ctx, name, func(file *os.File) error { return encode(ctx, interrupt.Sink(ctx, file), compression, write) })
 	var pathErr *fs.PathError
-	if errors.As(err, &pathErr) {
+	if comm.Agreed(err) {
+		return err
+	} else if errors.As(err, &pathErr) {
 		err = pathErr.Err // its path may be the temporary file's
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", name, err)
 	}
 	return nil
+}
+
+// ReplaceOnce is Replace for all processes of a cluster, which may be nil. Only the first one's writes count, and only if all succeed.
+func ReplaceOnce(ctx context.Context, c *comm.Comm, name string, write func(io.Writer) error) error {
+	together := func(w io.Writer) error {
+		if err := write(w); err != nil {
+			return err
+		}
+		return c.Agree(nil)
+	}
+	if c.IsRoot() {
+		return c.Agree(Replace(ctx, name, together))
+	}
+	return c.Agree(together(io.Discard))
 }
 
 func replace(ctx context.Context, name string, write func(*os.File) error) error {

@@ -9,6 +9,7 @@ import (
 	"io"
 	"math"
 	"reflect"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/warpblas/warpblas/internal/core/elem"
@@ -154,17 +155,15 @@ func (d *decoder) array(h header) *store.Array {
 		count = 1
 	}
 	a.Values = d.section("values", count, a.Type.Size)
-	if a.Type == elem.Bool {
-		var union byte
-		for _, b := range store.Slice[byte](a.Values) {
-			union |= b
-		}
-		d.check(union <= 1, "a bool is neither 0 nor 1")
-	}
+	d.checkBools(a.Type, store.Slice[byte](a.Values))
 	if h.Flags&isUniform != 0 {
 		a.Values, a.Uniform = nil, elem.Value(store.Slice[byte](a.Values))
 	}
 	return a
+}
+
+func (d *decoder) checkBools(t *elem.Type, values []byte) {
+	d.check(t != elem.Bool || len(values) == 0 || slices.Max(values) <= 1, "a bool is neither 0 nor 1")
 }
 
 func ascending[T int | int64 | uint32](list []T) bool {
@@ -205,29 +204,30 @@ func (d *decoder) checkPattern(a *store.Array) {
 	d.check(bad < 0, fmt.Sprintf("row %d is out of order or range", bad))
 }
 
+const labelFault = "its labels are not one for each vertex, in order"
+
 func (d *decoder) labels(h header) *label.Set {
-	const fault = "its labels are not one for each vertex, in order"
 	section, set := d.section("labels", h.LabelBytes, 1), &label.Set{Len: int(h.Rows)}
 	switch numbers := store.Slice[int64](section); h.LabelForm {
 	case countingLabels:
-		if d.check(h.LabelBytes == 8 && len(numbers) == 1 && numbers[0] <= math.MaxInt64-int64(max(set.Len-1, 0)), fault) {
+		if d.check(h.LabelBytes == 8 && len(numbers) == 1 && numbers[0] <= math.MaxInt64-int64(max(set.Len-1, 0)), labelFault) {
 			set.First = numbers[0]
 		}
 	case numberLabels:
 		set.Numbers = numbers
-		d.check(h.LabelBytes == 8*h.Rows && ascending(numbers), fault)
+		d.check(h.LabelBytes == 8*h.Rows && ascending(numbers), labelFault)
 	default:
 		data := store.Slice[byte](section)
 		for text, at := string(data), 0; at < len(data) && d.err == nil; {
 			length, width := binary.Uvarint(data[at:])
-			if at += width; d.check(width > 0 && length > 0 && length <= uint64(len(data)-at), fault) {
+			if at += width; d.check(width > 0 && length > 0 && length <= uint64(len(data)-at), labelFault) {
 				name, n := text[at:][:length], len(set.Names)
 				d.err = d.pool.Context.Err()
-				d.check(utf8.ValidString(name) && (n == 0 || label.Compare(set.Names[n-1], name) < 0), fault)
+				d.check(utf8.ValidString(name) && (n == 0 || label.Compare(set.Names[n-1], name) < 0), labelFault)
 				set.Names, at = append(set.Names, name), at+len(name)
 			}
 		}
-		d.check(len(set.Names) == set.Len, fault)
+		d.check(len(set.Names) == set.Len, labelFault)
 	}
 	return set
 }

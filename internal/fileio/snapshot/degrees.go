@@ -20,7 +20,9 @@ type Degrees struct {
 // It fails only if ctx ends.
 func (im *Image) Degrees(ctx context.Context) (d Degrees, err error) {
 	a := im.Array
-	if a.N == 0 {
+	if im.Band != nil {
+		return im.Band.Degrees(ctx)
+	} else if a.N == 0 {
 		return d, nil
 	} else if a.Format == store.Full {
 		n := a.Rows

@@ -3,8 +3,10 @@
 package snapshot
 
 import (
+	"context"
 	"sort"
 
+	"github.com/warpblas/warpblas/internal/cluster/comm"
 	"github.com/warpblas/warpblas/internal/core/elem"
 	"github.com/warpblas/warpblas/internal/core/store"
 	"github.com/warpblas/warpblas/internal/fileio/label"
@@ -19,6 +21,35 @@ type Image struct {
 	Vector, Symmetric, Weighted bool
 	// Labels may be nil.
 	Labels *label.Set
+	// Band is set if Array has only this process's rows.
+	Band *Band
+}
+
+// Band is the rows from First up to End of a matrix that is split among processes, in their order. Every band is
+// Uniform, or none is. The methods of an Image that has one are called by all processes together.
+type Band struct {
+	Comm       *comm.Comm
+	First, End int
+	// Entries counts those of all bands.
+	Entries int
+	// Degrees is nil in a band that was read from a file.
+	Degrees func(context.Context) (Degrees, error)
+}
+
+// Comm returns nil unless im is a band.
+func (im *Image) Comm() *comm.Comm {
+	if im.Band == nil {
+		return nil
+	}
+	return im.Band.Comm
+}
+
+// Total returns the number of entries in the whole matrix.
+func (im *Image) Total() int {
+	if im.Band == nil {
+		return im.Array.N
+	}
+	return im.Band.Entries
 }
 
 // Entries calls visit on the entries numbered lo to hi-1 in row-major order.
@@ -26,7 +57,10 @@ func (im *Image) Entries(lo, hi int, visit func(k, row, col int)) {
 	if lo >= hi {
 		return
 	}
-	a := im.Array
+	a, firstRow := im.Array, 0
+	if im.Band != nil {
+		firstRow = im.Band.First
+	}
 	offsets, indices := store.Slice[int64](a.Offsets), store.Slice[uint32](a.Indices)
 	end := func(row int) int {
 		if a.Format == store.Full {
@@ -40,7 +74,7 @@ func (im *Image) Entries(lo, hi int, visit func(k, row, col int)) {
 			if a.Format != store.Full {
 				col = int(indices[k])
 			}
-			visit(k, userIndex(a.RowIDs, row), userIndex(a.ColIDs, col))
+			visit(k, firstRow+userIndex(a.RowIDs, row), userIndex(a.ColIDs, col))
 		}
 	}
 }

@@ -2,7 +2,11 @@
 
 package dynlib
 
-import "github.com/ebitengine/purego"
+import (
+	"unsafe"
+
+	"github.com/ebitengine/purego"
+)
 
 // Supported says whether this build can load libraries.
 const Supported = true
@@ -28,4 +32,10 @@ func (l Library) Close() error { return purego.Dlclose(uintptr(l)) }
 func (f Func) Call(args ...uintptr) int32 {
 	status, _, _ := purego.SyscallN(uintptr(f), args...)
 	return int32(status)
+}
+
+// Text calls a function that returns a C string.
+func (f Func) Text(args ...uintptr) string {
+	address, _, _ := purego.SyscallN(uintptr(f), args...)
+	return GoString(*(**byte)(unsafe.Pointer(&address)))
 }

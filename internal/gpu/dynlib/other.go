@@ -18,3 +18,6 @@ func (Library) Close() error { return errors.ErrUnsupported }
 
 // Call cannot be reached here, since nothing yields a Func.
 func (Func) Call(...uintptr) int32 { panic(errors.ErrUnsupported) }
+
+// Text cannot be reached either.
+func (Func) Text(...uintptr) string { panic(errors.ErrUnsupported) }

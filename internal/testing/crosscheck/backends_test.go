@@ -62,10 +62,14 @@ func runOn(t *testing.T, test func(t *testing.T, b *backend), names ...string) {
 	}
 }
 
-func newBackend(t *testing.T, name string) *backend {
+func newBackend(t *testing.T, name string, more ...gb.Option) *backend {
 	t.Helper()
 	b := &backend{gpu: name == "gpu"}
 	options := []gb.Option{gb.WithThreads(cpuThreads), gb.WithTrace(func(e gb.Event) {
+		if e.Op == "exchange" {
+			b.methods.Store(e.Where, true)
+			return
+		}
 		assert.Equal(t, name == "cpu", e.Where == "cpu", "%s ran on %s", e.Op, e.Where)
 		for method := range strings.SplitSeq(e.Method, ", ") {
 			b.methods.Store(method, true)
@@ -79,7 +83,7 @@ func newBackend(t *testing.T, name string) *backend {
 		b.standIn = newStandIn()
 		options = append(options, gb.WithDevice(be.NewHandle(b.standIn)), gb.WithoutFallback())
 	}
-	b.Engine = gb.NewEngine(options...)
+	b.Engine = gb.NewEngine(append(options, more...)...)
 	t.Cleanup(func() { require.NoError(t, b.Close()) })
 	return b
 }

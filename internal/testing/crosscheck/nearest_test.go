@@ -2,6 +2,7 @@ package crosscheck_test
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -42,8 +43,8 @@ func checkSearch[T sr.Float](t *testing.T, b *backend, s *pointsets.Search[T], s
 	defer graph.Free()
 	defer index.Free()
 	defer distance.Free()
-	for name, method := range methods {
-		options := gb.NearestOptions{Metric: metrics[s.Metric], Method: method, ExcludeSelf: s.ExcludeSelf}
+	for _, name := range slices.Sorted(maps.Keys(methods)) {
+		options := gb.NearestOptions{Metric: metrics[s.Metric], Method: methods[name], ExcludeSelf: s.ExcludeSelf}
 		require.NoError(t, graph.Set(gb.KNearest(x, c, s.K, options)))
 		rows, cols, distances, err := graph.Tuples()
 		require.NoError(t, err)

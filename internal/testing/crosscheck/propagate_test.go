@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -82,8 +83,8 @@ func vectorFrom[T any](t *testing.T, b *backend, n int, entries map[int]T) *gb.V
 	t.Helper()
 	var at []int
 	var values []T
-	for v, x := range entries {
-		at, values = append(at, v), append(values, x)
+	for _, v := range slices.Sorted(maps.Keys(entries)) {
+		at, values = append(at, v), append(values, entries[v])
 	}
 	v, err := gb.BuildVector(b.Engine, n, at, values, nil)
 	require.NoError(t, err)
@@ -107,7 +108,8 @@ func (c loopCase[T]) verify(t *testing.T, b *backend, g loopGraph, maxSteps int)
 	}
 	var rows, cols []int
 	var weights []T
-	for at, w := range g.edges {
+	for _, e := range (model.Matrix[int]{Entries: g.edges}).Sorted() {
+		at, w := e.Position, e.Value
 		want.A.Entries[at] = c.weight(w)
 		rows, cols, weights = append(rows, at.Row), append(cols, at.Col), append(weights, c.weight(w))
 	}

@@ -16,6 +16,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
+	"github.com/warpblas/warpblas/internal/cluster/comm"
 	"github.com/warpblas/warpblas/internal/fileio/snapshot"
 	"github.com/warpblas/warpblas/internal/host/parallel"
 )
@@ -52,7 +53,7 @@ func Draw(pool parallel.Pool, im *snapshot.Image, name, format string) (io.Write
 		return nil, err
 	}
 	p := plot.New()
-	p.Title.Text = fmt.Sprintf("%s: %d × %d, %d entries", name, im.Rows, im.Cols, im.Array.N)
+	p.Title.Text = fmt.Sprintf("%s: %d × %d, %d entries", name, im.Rows, im.Cols, im.Total())
 	if y.perCell > 1 || x.perCell > 1 {
 		p.Title.Text += fmt.Sprintf("\nA dot is a block of %d × %d; the darkest holds %d", y.perCell, x.perCell, slices.Max(counts))
 	}
@@ -71,7 +72,7 @@ func Draw(pool parallel.Pool, im *snapshot.Image, name, format string) (io.Write
 
 func countCells(pool parallel.Pool, im *snapshot.Image, y, x axis) ([]int64, error) {
 	counts := make([]int64, y.cells*x.cells)
-	return counts, pool.Blocks(im.Array.N, func(lo, hi int) {
+	err := pool.Blocks(im.Array.N, func(lo, hi int) {
 		// Entries come row by row, so one band of cells is counted at a time.
 		band, local := 0, make([]int64, x.cells)
 		flush := func() {
@@ -89,6 +90,17 @@ func countCells(pool parallel.Pool, im *snapshot.Image, y, x axis) ([]int64, err
 		})
 		flush()
 	})
+	if err != nil {
+		return nil, err
+	}
+	all, err := comm.Gather(im.Comm(), "Spy", counts)
+	total := make([]int64, len(counts))
+	for _, band := range all {
+		for cell, count := range band {
+			total[cell] += count
+		}
+	}
+	return total, err
 }
 
 func setUp(to *plot.Axis, name string, a axis) {

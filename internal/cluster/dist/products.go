@@ -1,0 +1,236 @@
+package dist
+
+import (
+	"github.com/warpblas/warpblas/internal/core/elem"
+	"github.com/warpblas/warpblas/internal/core/operator"
+	"github.com/warpblas/warpblas/internal/core/store"
+	"github.com/warpblas/warpblas/internal/engine"
+	"github.com/warpblas/warpblas/internal/expr"
+)
+
+const (
+	// A vector travels as a bitmap once it uses one slot in denseRatio. Listing and building it would cost more.
+	denseRatio = 32
+	// A product pulls once a push would meet one entry in pushRatio, or in earlyExitRatio under a mask, as on one machine.
+	pushRatio, earlyExitRatio = 4, 20
+)
+
+func isDense(entries, slots int) bool { return entries > slots/denseRatio }
+
+// denseVector returns the vector that has some values where present is true, and releases both.
+func (x *run) denseVector(present, values *store.Array) term {
+	defer release([]*store.Array{present, values})
+	a := *values
+	if present.Values != nil {
+		a.Format, a.Present, a.N = store.Bitmap, present.Values, store.Uncounted
+	} else if !elem.As[bool](present.Uniform) {
+		a.N = 0
+	}
+	return x.keep(engine.Adopt(x.engine, a.Type, expr.VectorShape(a.Cols), &a)).Term()
+}
+
+// gather returns the pieces of a vector that make up an axis, end to end. The vector has so many entries in all.
+func (x *run) gather(piece *engine.Object, along axis, entries int) term {
+	if along.Pieces == 1 {
+		return piece.Term()
+	}
+	n, member := along.dimension(), func(p int) bool { _, ok := along.pieceOf(p); return ok }
+	if !isDense(entries, n) || n > store.MaxDim {
+		own, _ := along.pieceOf(x.Rank)
+		listed := x.list(piece)
+		listed.col = shifted(listed.col, along.start(own))
+		return x.build(expr.VectorShape(along.length()), x.copyTo(listed, expr.VectorShape(n), member), nil).Term()
+	}
+	slots := must(piece.Slots(x.ctx))
+	defer release(slots)
+	got := x.exchange(slots, func(p int) (s span) {
+		if member(p) {
+			s.hi = piece.Shape().Cols
+		}
+		return s
+	}, false)
+	return x.denseVector(got[0][0], got[1][0])
+}
+
+// gatherTerm is gather for a piece that has yet to be computed and counted.
+func (x *run) gatherTerm(piece term, along axis) term {
+	own := x.piece(along.dimension())
+	o := x.eval(piece, expr.VectorShape(own.length()))
+	if along.Pieces == 1 {
+		return o.Term()
+	}
+	return x.gather(o, along, x.sum(count(o))[0])
+}
+
+// fold joins the vectors that the processes have over an axis, in the order of the processes, and returns this one's piece.
+func (x *run) fold(m *operator.Monoid, partial term, along axis) term {
+	o, n := x.eval(partial, partial.Shape), along.dimension()
+	if along.Pieces == 1 {
+		return o.Term()
+	}
+	if n > store.MaxDim || !isDense(x.sum(count(o))[0], n*along.Pieces) {
+		return x.place(x.listIn(layout{expr.VectorRank, whole(1), along}, o.Term()), x.layoutOf(expr.VectorShape(n)), m.Op).Term()
+	}
+	slots := must(o.Slots(x.ctx))
+	defer release(slots)
+	got := x.exchange(slots, func(p int) span {
+		if piece, ok := along.pieceOf(p); ok {
+			return span{along.start(piece), along.start(piece + 1)}
+		}
+		return span{}
+	}, true)
+	var total term
+	for piece := range along.Pieces {
+		p := along.First + piece*along.Step
+		if part := x.denseVector(got[0][p], got[1][p]); total == nil {
+			total = part
+		} else {
+			total = either(m.Op, total, part)
+		}
+	}
+	return total
+}
+
+func (x *run) reduceRows(t term) term {
+	a := x.view(t.Operands[0])
+	a.flip = a.flip && a.symmetric == nil
+	rows, _ := x.axes(a)
+	return x.fold(t.Monoid, with(t, a.term()), rows)
+}
+
+func (x *run) vectorProduct(t term, mask *expr.Mask) term {
+	matrix, vector, vectorFirst := t.Operands[0], t.Operands[1], t.Operands[0].Shape.Rank == expr.VectorRank
+	if vectorFirst {
+		matrix, vector = vector, matrix
+	}
+	a, local := x.view(matrix), x.operand(vector)
+	u := x.eval(local, x.ShareShape(vector.Shape))
+	entries, large := x.weigh(u, a, mask != nil && (t.Monoid.IsAny() || t.Monoid.Terminal != ""), vector.Shape.Cols)
+	// A symmetric matrix may be read either way. Pushes and pulls then both go along stored rows, and need no transpose.
+	direction := expr.Cheaper
+	if a.symmetric != nil {
+		if a.flip, direction = vectorFirst == large, expr.Pushing; large {
+			direction = expr.Pulling
+		}
+	}
+	out, in := x.axes(a)
+	var product term
+	if vectorFirst {
+		out, in = in, out
+		product = with(t, x.gather(u, in, entries), a.term())
+	} else {
+		product = with(t, a.term(), x.gather(u, in, entries))
+	}
+	product.Direction = direction
+	if mask != nil && out.Pieces == 1 {
+		product = expr.NewMasked(product, *mask)
+	} else if mask != nil && large && t.Shape.Cols <= store.MaxDim {
+		product = expr.NewMasked(product, expr.Mask{Source: x.gatherTerm(selection(*mask), out), Complement: mask.Complement})
+	}
+	return x.fold(t.Monoid, product, out)
+}
+
+// weigh returns the entries of a product's vector, of length n, and whether the product is large enough to pull and to be worth a mask.
+func (x *run) weigh(u *engine.Object, a view, endsEarly bool, n int) (entries int, large bool) {
+	if a.symmetric == nil {
+		entries = x.sum(count(u))[0]
+		return entries, isDense(entries, n)
+	}
+	share := must(a.symmetric.Share())
+	degrees := x.kept(a.symmetric, "degrees", func() term { return x.fold(intSum, reduceRows(intSum, ones(share.Term())), x.rows(n)) })
+	fanout, ratio := count(share), pushRatio
+	if count(u) <= u.Shape().Cols/pushRatio {
+		fanout = elem.As[int](x.do(expr.NewReduce(intSum, masked(degrees, u.Term()))).Value)
+	}
+	if endsEarly {
+		ratio = earlyExitRatio
+	}
+	totals := x.sum(count(u), fanout, count(share))
+	return totals[0], totals[1] > totals[2]/ratio && n <= store.MaxDim
+}
+
+func (x *run) matrixProduct(t term, mask *expr.Mask) term {
+	total := x.empty(t.Type, x.ShareShape(t.Shape))
+	x.summa(t, mask, func(part term) {
+		x.do(expr.NewSet(total.Term(), expr.Target{HasAccum: true, Accum: t.Monoid.Op}, part))
+	})
+	return total.Term()
+}
+
+// summa calls add with the local products that sum to this process's share (van de Geijn and Watts, 1997). There is one for each
+// row of the grid, which sends its blocks of the right operand down the columns. The left one's matching columns go along the rows.
+func (x *run) summa(t term, mask *expr.Mask, add func(part term)) {
+	left, right := t.Operands[0], t.Operands[1]
+	a, b, result, inner := x.stored(x.operand(left)), x.stored(x.operand(right)), x.ShareShape(t.Shape), left.Shape.Cols
+	// A masked product intersects rows if its right operand is written as a transpose, and that is kept.
+	dots, ownColumns := mask != nil && !mask.Complement && isTransposed(right), x.cols(inner)
+	for stage := range x.height {
+		x.only(func() []*engine.Object {
+			band := x.rowsOf(stage, inner)
+			across := x.stored(expr.NewExtract(a, expr.Indices{}, expr.Stride(ownColumns.start(stage), ownColumns.start(stage+1), 1)))
+			if x.width > 1 {
+				across = x.one(func() *engine.Object {
+					listed := x.list(x.eval(across, across.Shape))
+					listed.col = shifted(listed.col, band.start(x.Rank%x.width))
+					got := x.copyTo(listed, left.Shape, func(p int) bool { return p/x.width == x.Rank/x.width })
+					return x.build(expr.MatrixShape(result.Rows, band.length()), got, nil)
+				}).Term()
+			}
+			down := x.one(func() *engine.Object {
+				listed, sh := none(b.Type), expr.MatrixShape(band.length(), result.Cols)
+				if stage == x.Rank/x.width {
+					listed = x.list(x.eval(b, b.Shape))
+				}
+				if dots {
+					sh = sh.Transposed()
+				}
+				return x.build(sh, x.copyTo(listed, right.Shape, func(p int) bool { return p%x.width == x.Rank%x.width }).transposed(dots), nil)
+			})
+			part := with(t, across, transposed(down.Term(), dots))
+			if mask != nil {
+				part = expr.NewMasked(part, *mask)
+			}
+			add(part)
+			return nil
+		})
+	}
+}
+
+func isTransposed(t term) (flip bool) {
+	for ; t.IsView(); t = t.Operands[0] {
+		flip = flip != (t.Kind == expr.Transpose)
+	}
+	return flip
+}
+
+// kronecker multiplies this process's block of the left operand by each process's of the right in turn.
+func (x *run) kronecker(t term) term {
+	left, right := t.Operands[0], t.Operands[1]
+	a, b, from := x.stored(x.operand(left)), x.entries(right, right.Shape), x.layoutOf(left.Shape)
+	total := x.empty(t.Type, x.ShareShape(t.Shape))
+	widened := func(along axis, index term, tile int) term {
+		outer := both(div, cast(index, elem.Int64), integer(tile))
+		return both(plus, cast(index, elem.Int64), both(times, both(minus, along.indexOf(outer), outer), integer(tile)))
+	}
+	x.inTurn(b, right.Shape, func(_ int, got tuples) {
+		product := with(t, a, x.build(right.Shape, got, nil).Term())
+		listed := x.list(x.eval(product, product.Shape))
+		listed.row, listed.col = widened(from.rows, listed.row, right.Shape.Rows), widened(from.cols, listed.col, right.Shape.Cols)
+		x.do(expr.NewSet(total.Term(), expr.Target{HasAccum: true, Accum: operator.First(t.Type, t.Type)}, x.share(listed, t.Shape)))
+	})
+	return total.Term()
+}
+
+// inTurn shows every process the tuples of each, and then frees whatever visit has made.
+func (x *run) inTurn(own tuples, extent expr.Shape, visit func(process int, got tuples)) {
+	for p := range x.Size {
+		x.only(func() []*engine.Object {
+			sent := none(own.value.Type)
+			if p == x.Rank {
+				sent = own
+			}
+			visit(p, x.copyTo(sent, extent, func(int) bool { return true }))
+			return nil
+		})
+	}
+}
