@@ -3,6 +3,7 @@ package algo_test
 import (
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/warpblas/warpblas/cluster"
@@ -23,7 +24,7 @@ func TestCluster(t *testing.T) {
 					for _, a := range algorithms {
 						t.Run(a.name+"/"+name, func(t *testing.T) { requireRight(t, plain, a.run) })
 					}
-					for _, m := range measures {
+					for _, m := range slices.SortedFunc(slices.Values(measures), func(a, b algorithm) int { return strings.Compare(a.name, b.name) }) {
 						if name != "star" { // every pair of its leaves is similar
 							t.Run(m.name+"/"+name, func(t *testing.T) { requireRight(t, lengthened, m.run) })
 						}

@@ -56,7 +56,7 @@ func (x *run) modeRows(t term, mask *expr.Mask) term {
 	x.checkIndices(x.operand(labels), t.K, "label")
 	votes := masked(a, expr.NewBroadcast("ByCol", labels, true))
 	if mask != nil {
-		votes = masked(votes, expr.NewBroadcast("ByRow", x.given(expr.NewMasked(everywhere, *mask), t.Shape), false))
+		votes = expr.NewMasked(votes, expr.Mask{Source: expr.NewBroadcast("ByRow", x.given(selection(*mask), t.Shape), false), Complement: mask.Complement})
 	}
 	votes = x.given(x.stored(x.operand(votes)), a.Shape)
 	listed, sh := x.entries(votes, a.Shape), expr.MatrixShape(a.Shape.Rows, min(t.K, expr.MaxDimension))
