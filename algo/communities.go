@@ -21,6 +21,8 @@ type CommunityOptions struct {
 	Resolution float64
 	// Seed decides the order of the moves. The same one gives the same result on one device.
 	Seed uint64
+	// Start, if set, is a partition to improve, such as an earlier version's. A vertex that it lacks starts by itself.
+	Start *gb.Vector[int]
 	// Hierarchy asks for the finer partitions too.
 	Hierarchy bool
 	// Progress, which may be nil, counts the edges that have come to lie within merged vertices.
@@ -82,7 +84,7 @@ func firstLevel[W Weight](r *run, g *Graph[W], opts CommunityOptions) level {
 	l := level{run: r, size: r.n}
 	if opts.Weighted {
 		g.requireNoNegativeWeights(r)
-		weights := gb.Select(sr.OffDiag, gb.ApplyRight(sr.Div, gb.Cast[float64](g.Matrix()), cmp.Or(g.weightRange(r).highest, 1)), 0)
+		weights := gb.Select(sr.OffDiag, gb.ApplyRight(sr.Div, gb.Cast[float64](g.Matrix()), g.weightUnit(r)), 0)
 		scale := totalWeight / cmp.Or(reduce(r, sr.Sum, weights), 1)
 		l.edges = matrixOf(r, gb.Select(sr.ValueGreater, gb.Cast[int](gb.ApplyRight(sr.Times, weights, scale)), 0))
 		if !g.symmetric(r) {
@@ -127,7 +129,9 @@ func findCommunities[W Weight](ctx context.Context, g *Graph[W], opts CommunityO
 	defer r.end()
 	first, random := firstLevel(r, g, opts), newShuffler(opts.Seed)
 	communities, passes := vectorOf(r, eachVertex[int]()), 1
-	if refined {
+	if opts.Start != nil {
+		communities = vectorOf(r, byLowest(r.n, earlierGroups(r, opts.Start)))
+	} else if refined {
 		passes = leidenPasses
 	}
 	var hierarchy []*gb.Vector[int]

@@ -39,6 +39,39 @@ func WeakComponents[W Weight](ctx context.Context, g *Graph[W], opts Options) (*
 	return result(r, hookTrees(r, g.simple(r), hub))
 }
 
+// ResumeComponents is [WeakComponents], given its result for an earlier [gb.Matrix.Version] of the graph's matrix. If edges
+// have only been added since, it looks at no others. A removal can split a component, and then it starts afresh.
+func ResumeComponents[W Weight](ctx context.Context, g *Graph[W], earlier *gb.Vector[int], version uint64, opts Options) (*gb.Vector[int], error) {
+	r := g.start(ctx, opts.Progress)
+	defer r.end()
+	if r.require(earlier != nil, "the earlier components are nil"); r.err != nil {
+		return nil, r.err
+	}
+	edited, known := g.Matrix().EditedSince(version)
+	var from, to []int
+	for k := 0; known && k < len(edited); k++ {
+		p := edited[k]
+		_, known = g.Matrix().At(p.Row, p.Col)
+		from, to = append(from, p.Row, p.Col), append(to, p.Col, p.Row)
+	}
+	if !known {
+		return WeakComponents(ctx, g, opts)
+	}
+	parent := vectorOf(r, gb.Cast[int32](byLowest(r.n, earlierGroups(r, earlier))))
+	return result(r, hookAll(r, matrixOf(r, gb.FromPattern(r.n, r.n, from, to, true)), parent, gb.Mask{}, false))
+}
+
+// earlierGroups checks a partition from when the graph had no more vertices, and gives it the present length.
+func earlierGroups(r *run, groups *gb.Vector[int]) *gb.Vector[int] {
+	r.require(groups.Len() <= r.n, "the earlier result has %d vertices, and the graph only %d", groups.Len(), r.n)
+	r.require(r.count(groups) == 0 || reduce(r, sr.Minimum, groups) >= 0 && reduce(r, sr.Maximum, groups) < r.n, "a group must be named by a vertex")
+	v := own(r, groups.Clone())
+	if r.err == nil {
+		r.err = v.Resize(r.n)
+	}
+	return v
+}
+
 // hookTrees returns the components of the symmetric matrix a, after a first search from hub.
 func hookTrees[T any](r *run, a gb.Expr[T], hub int) *gb.Vector[int] {
 	found, parent := newVector[int32](r), vectorOf(r, eachVertex[int32]())
@@ -49,16 +82,21 @@ func hookTrees[T any](r *run, a gb.Expr[T], hub int) *gb.Vector[int] {
 		found.Clear()
 	}
 
+	return hookAll(r, a, parent, found.Pattern().Not(), true)
+}
+
+// hookAll joins flat trees along the edges of the vertices that a mask allows. With alone, each of those is a tree by itself.
+func hookAll[T any](r *run, a gb.Expr[T], parent *gb.Vector[int32], open gb.Mask, alone bool) *gb.Vector[int] {
 	offer, spare := newVector[int32](r), newVector[int32](r)
 	for round := 0; r.step(round, bits.Len(uint(r.n))); round++ {
-		set(r, offer.Where(found.Pattern().Not()).Replace(), gb.MxV(sr.MinSecond, a, parent))
+		set(r, offer.Where(open).Replace(), gb.MxV(sr.MinSecond, a, parent))
 		set(r, offer, where(offer, gb.EWiseMult(sr.Less, offer, parent)))
 		if r.count(offer) == 0 {
 			// Neighbours agree, so each component has one parent: its lowest vertex.
 			break
 		}
 		hooks := gb.Expr[int32](offer) // in the first round each vertex hooks itself, not its root
-		if round > 0 {
+		if round > 0 || !alone {
 			hooks = gb.Scatter(sr.Minimum, r.n, parent, offer)
 		}
 		set(r, parent.Accum(sr.Min), hooks)

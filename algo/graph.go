@@ -3,6 +3,7 @@ package algo
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	gb "github.com/warpblas/warpblas/graphblas"
 	sr "github.com/warpblas/warpblas/semiring"
@@ -25,6 +26,9 @@ const (
 type Graph[W Weight] struct {
 	a        *gb.Matrix[W]
 	directed bool
+	lineage  *lineage
+	// followed says that other graphs share the lineage.
+	followed atomic.Bool
 
 	mu      sync.Mutex
 	derived *derived
@@ -38,9 +42,12 @@ type Graph[W Weight] struct {
 // NewGraph checks it and then marks it.
 //
 // It does not copy a, which may be written or resized between algorithms but not during
-// one. The next then repeats these checks, and derives again what it needs.
+// one. The next then repeats these checks, and derives again what it needs, or after a few edits updates it.
 func NewGraph[W Weight](a *gb.Matrix[W], directed bool) (*Graph[W], error) {
-	g := &Graph[W]{a: a, directed: directed}
+	return checked(&Graph[W]{a: a, directed: directed, lineage: new(lineage)})
+}
+
+func checked[W Weight](g *Graph[W]) (*Graph[W], error) {
 	r := g.start(context.Background(), nil)
 	defer r.end()
 	if r.err != nil {
@@ -87,7 +94,7 @@ func (g *Graph[W]) OutDegrees(ctx context.Context) (*gb.Vector[int], error) {
 func (g *Graph[W]) InDegrees(ctx context.Context) (*gb.Vector[int], error) {
 	r := g.start(ctx, nil)
 	defer r.end()
-	return result(r, r.derived.inDegrees.get(r, func() *gb.Vector[int] { return vectorOf(r, degrees(g.Matrix().T())) }))
+	return result(r, r.derived.inDegrees.get(r, func() *gb.Vector[int] { return g.degreesOf(r, true) }))
 }
 
 // Free drops the vectors and matrices that the graph has derived, but not its
@@ -100,6 +107,10 @@ func (g *Graph[W]) Free() {
 	d.outDegrees.drop()
 	d.inDegrees.drop()
 	d.dropMatrices()
+	if !g.followed.Load() {
+		g.lineage.outDegrees.free()
+		g.lineage.inDegrees.free()
+	}
 }
 
 func (g *Graph[W]) symmetric(r *run) bool {
@@ -112,7 +123,7 @@ func (g *Graph[W]) symmetric(r *run) bool {
 }
 
 func (g *Graph[W]) outDegree(r *run) *gb.Vector[int] {
-	return r.derived.outDegrees.get(r, func() *gb.Vector[int] { return vectorOf(r, degrees(g.Matrix())) })
+	return r.derived.outDegrees.get(r, func() *gb.Vector[int] { return g.degreesOf(r, false) })
 }
 
 func degrees[T any](a gb.Expr[T]) gb.Expr[int] { return orZero(gb.ReduceRows(sr.Sum, ones[int](a))) }

@@ -47,7 +47,8 @@ type PageRankOptions[F sr.Float] struct {
 	// Teleport personalises the ranking: jumps land on its entries, in proportion
 	// to their values. If it is nil they land anywhere.
 	Teleport *gb.Vector[F]
-	// Start is a first guess at the scores, up to a factor. If it is nil all are equal.
+	// Start is a first guess at the scores, up to a factor. If it is nil all are equal. An earlier version's
+	// scores save most steps, and may lack the vertices added since.
 	Start *gb.Vector[F]
 	// Progress, which may be nil, counts iterations.
 	Progress Progress
@@ -74,6 +75,9 @@ func PageRank[F sr.Float, W Weight](ctx context.Context, g *Graph[W], opts PageR
 	r := g.start(ctx, opts.Progress)
 	defer r.end()
 	opts.applyDefaults(r)
+	if opts.Start != nil && opts.Start.Len() < r.n {
+		opts.Start = lengthened(r, opts.Start, gb.Const[F](0))
+	}
 	teleport, rank := distribution(r, "Teleport", opts.Teleport), distribution(r, "Start", opts.Start)
 	share, arrived, spare := newVector[F](r), newVector[F](r), newVector[F](r)
 	scale, follow := walkScale(r, g, opts), gb.VxM(sr.PlusFirst, share, g.Matrix())

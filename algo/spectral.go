@@ -81,7 +81,7 @@ func Eigenvector[W Weight](ctx context.Context, g *Graph[W], opts IterationOptio
 	defer r.end()
 	follow, unit := follower(r, g, opts), 1.0
 	if opts.Weighted { // or tiny weights would hardly change the scores
-		unit = cmp.Or(g.weightRange(r).highest, 1)
+		unit = g.weightUnit(r)
 	}
 	return result(r, iterate(r, "eigenvector", opts, 1/math.Sqrt(float64(r.n)), func(next, x *gb.Vector[float64]) {
 		set(r, next, gb.EWiseAdd(sr.Plus, x, gb.ApplyRight(sr.Div, follow(x, g.Matrix()), unit)))

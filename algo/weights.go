@@ -1,18 +1,26 @@
 package algo
 
 import (
+	"cmp"
 	"math"
 
 	gb "github.com/warpblas/warpblas/graphblas"
 	sr "github.com/warpblas/warpblas/semiring"
 )
 
-// weightRange summarises a graph's weights. It is zero if there are no edges.
+// weightRange bounds a graph's weights, tightly unless some were removed. It is zero if there are no edges.
 type weightRange struct{ lowest, highest float64 }
 
 // weightRange fails the run unless every weight is finite.
 func (g *Graph[W]) weightRange(r *run) weightRange {
-	return r.derived.weights.get(r, func() weightRange {
+	return r.derived.weights.get(r, func() (w weightRange) {
+		if r.err != nil {
+			return w
+		}
+		defer func() { g.lineage.weights.add(r, w) }()
+		if widened, ok := g.editedWeights(r); ok {
+			return widened
+		}
 		edges, weights := r.count(g.Matrix()), gb.Cast[float64](g.Matrix())
 		if edges == 0 {
 			return weightRange{}
@@ -23,6 +31,11 @@ func (g *Graph[W]) weightRange(r *run) weightRange {
 		}
 		return weightRange{reduce(r, sr.Minimum, weights), reduce(r, sr.Maximum, weights)}
 	})
+}
+
+// weightUnit is the highest weight, or 1 if none is positive.
+func (g *Graph[W]) weightUnit(r *run) float64 {
+	return cmp.Or(max(reduce(r, sr.Maximum, gb.Cast[float64](g.Matrix())), 0), 1)
 }
 
 func (g *Graph[W]) requireNoNegativeWeights(r *run) {

@@ -5,9 +5,10 @@ package cpu
 // kernels over the rows:
 //   - early exit (pullfirst.go), if any one product of a row may stand for its sum;
 //   - a fused loop from package typed, for the common semirings;
+//   - the loops of a generated operator (pullinlined.go);
 //   - otherwise, listing the products and running the operators on them in batches.
 //
-// A large matrix that is used again and again runs the last two by tiles instead (pulltiles.go).
+// A large matrix that is used again and again runs the last three by tiles instead (pulltiles.go).
 
 import (
 	"github.com/warpblas/warpblas/cpu/internal/job"
@@ -44,8 +45,9 @@ func (h *host) Pull(c *backend.Call, p backend.VectorProduct) (_ *store.Array, e
 		return publish(j, out), nil
 	}
 	form, values, fused := fusedVector(j, &t, p.U)
-	s.mayMiss = present != nil || !fused
-	switch byTiles := (tilePull{t, fused, form, values, present}); {
+	inlined := !fused && present == nil && s.mask.allowsAll() && t.inlines()
+	s.mayMiss = present != nil || !fused && !inlined
+	switch byTiles := (tilePull{t, inlined, fused, form, values, present}); {
 	case byTiles.run(j, &s, &out):
 		c.Note("pull by tiles")
 	case fused:
@@ -56,6 +58,10 @@ func (h *host) Pull(c *backend.Call, p backend.VectorProduct) (_ *store.Array, e
 		}
 		kernel := func(r *typed.Rows, _ int) { t.add.Pull(form, r, &u) }
 		s.newKernel = func() func(*typed.Rows, int) { return kernel }
+		s.run(j, &out)
+	case inlined:
+		c.Note("pull by generated loops")
+		s.newKernel = func() func(*typed.Rows, int) { return newInlinedPuller(j, &t).sumRows }
 		s.run(j, &out)
 	default:
 		c.Note("pull in batches")

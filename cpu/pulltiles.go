@@ -18,6 +18,7 @@ import (
 // tilePull is a product that may go by tiles.
 type tilePull struct {
 	semiring
+	inlined bool
 	// If fused is set, fusedForm and vector are from fusedVector.
 	fused     bool
 	fusedForm typed.Form
@@ -50,7 +51,7 @@ func (t tilePull) run(j *job.Job, s *rowPass, out *store.Array) bool {
 		w, view := newTiler(j, t, plan), pieceView{rowPass: s, job: j}
 		for task := range j.Tasks {
 			b := &plan.bands[task]
-			w.sumBand(b)
+			w.sumBand(b, s.a.Cols)
 			for _, p := range b.pieces {
 				results.compute(&view, p, w.takeRows)
 			}
@@ -115,13 +116,13 @@ func newTiler(j *job.Job, t tilePull, plan *tilePlan) *tiler {
 }
 
 // sumBand computes the sums of a band's rows.
-func (w *tiler) sumBand(b *rowBand) {
+func (w *tiler) sumBand(b *rowBand, cols int) {
 	w.taken = b.lanes()
 	w.begin(w.sums, 0, b.lanes()+b.rows)
 	clear(w.found)
-	// By rows, only a fused kernel on a full vector spreads a long row over lanes.
-	byLanes, step := w.fused && w.present == nil, batchSize
-	if byLanes {
+	// By rows, only fused and generated loops on a full vector spread a long row over lanes.
+	byLanes, step := w.inlined || w.fused && w.present == nil, batchSize
+	if byLanes && w.fused {
 		step = job.Grain
 	}
 	for tile := range len(b.starts) - 1 {
@@ -130,6 +131,8 @@ func (w *tiler) sumBand(b *rowBand) {
 			w.batches.job.Check()
 			entries := w.entries[lo:min(lo+step, end)]
 			switch {
+			case w.inlined:
+				w.addInlined(entries, lo, firstCol, cols)
 			case byLanes:
 				w.add.PullTile(w.fusedForm, w.sums.Base, w.valuesAt(lo, len(entries)).Base, w.vector.At(firstCol), entries)
 			case w.fused:

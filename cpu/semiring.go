@@ -162,8 +162,8 @@ type multiplier struct {
 	semiring
 	job *job.Job
 	// These are scratch for a batch, allocated when first needed.
-	x, y, results raw.Column
-	unconverted   []byte
+	x, y, results              raw.Column
+	unconverted, leftConverted []byte
 }
 
 // accumulate adds products to the sums in z, which begin has readied.

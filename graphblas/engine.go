@@ -109,6 +109,14 @@ func NewEngine(options ...Option) *Engine {
 // HasDevice reports whether the engine was given a device.
 func (e *Engine) HasDevice() bool { return e.inner().HasDevice() }
 
+// Processes returns the number of processes in the engine's cluster, or 1.
+func (e *Engine) Processes() int {
+	if c := e.inner().Comm(); c != nil {
+		return c.Size
+	}
+	return 1
+}
+
 // Wait returns when the device has finished all work so far. Only timings need
 // it: reading a result waits by itself.
 func (e *Engine) Wait() error { return expr.FailedIn("Wait", e.inner().Wait()) }

@@ -57,8 +57,8 @@ func (m *Matrix[T]) At(i, j int) (x T, ok bool) {
 	return x, ok
 }
 
-// SetAt sets the entry at (i, j), in constant time. The next operation on m
-// merges all such changes at once.
+// SetAt sets the entry at (i, j). On a sparse matrix its amortised cost is about a microsecond: At, Row, NVals, Clone, small
+// extractions and products with a vector see such edits without a rebuild. Any other operation first merges them all at once.
 func (m *Matrix[T]) SetAt(i, j int, x T) error {
 	return m.object().Edit("SetAt", expr.Position{Row: i, Col: j}, elem.ValueOf(x))
 }
@@ -114,7 +114,7 @@ func (m *Matrix[T]) CSC() (offsets, rows []int, values []T, err error) {
 	return offsets, rows, values, expr.FailedIn("CSC", err)
 }
 
-// Resize changes the dimensions, and drops the entries outside the new ones.
+// Resize changes the dimensions, and drops the entries outside the new ones. Growing a sparse matrix costs as much as SetAt.
 func (m *Matrix[T]) Resize(nrows, ncols int) error {
 	return m.object().Resize(expr.MatrixShape(nrows, ncols))
 }
@@ -135,7 +135,7 @@ func (m *Matrix[T]) Free() { m.object().Free() }
 func (m *Matrix[T]) T() Expr[T] { return expression[T]{m.object().Transpose()} }
 
 // MarkSymmetric promises that m equals its transpose, so that none is built. It
-// holds until the next write to m. It is not checked: if it is untrue, results
+// holds until the next write to m, but for edits of a sparse matrix that come in mirrored pairs. It is not checked: if it is untrue, results
 // are wrong. [Equal] of m and m.T(), beforehand, checks it.
 func (m *Matrix[T]) MarkSymmetric() error { return m.object().MarkSymmetric() }
 
@@ -146,6 +146,17 @@ func (m *Matrix[T]) MarkedSymmetric() bool { return m.object().MarkedSymmetric()
 // out from m holds while Version returns the same. Every write that could change them gives
 // it a new value; reading m, moving it and marking it do not. It means nothing to another process.
 func (m *Matrix[T]) Version() uint64 { return m.object().Version() }
+
+// EditedSince returns the positions at which m may differ from an earlier [Matrix.Version], its own or that of a matrix
+// that it was cloned from. Some may repeat, and m may have grown too. known is false unless m is sparse and has changed only by
+// SetAt, Remove and growing, at no more than about a thirtieth as many positions as it has entries. It is false on a cluster.
+func (m *Matrix[T]) EditedSince(version uint64) (positions []Position, known bool) {
+	edited, known := m.object().EditedSince(version)
+	for _, p := range edited {
+		positions = append(positions, Position(p))
+	}
+	return positions, known
+}
 
 // String shows a small matrix as a grid, and a large one's first entries.
 func (m *Matrix[T]) String() string { return engine.Describe[T](m.object()) }

@@ -95,7 +95,7 @@ type outline struct {
 	Sums, IsMatrix    bool
 	Symmetry          parse.Symmetry
 	Values            column.Kind
-	Wide              bool
+	Wide, Textual     bool
 }
 
 func readInRoot(c *comm.Comm, opts Options, read func(Options) (*Contents, error)) (*Contents, error) {
@@ -115,7 +115,7 @@ func readInRoot(c *comm.Comm, opts Options, read func(Options) (*Contents, error
 			contents = all[0].emptyShare(opts)
 		}
 		if !all[0].Counting {
-			contents.labels, _, err = label.Merge(c, contents.labels)
+			contents.labels, err = label.Deal(c, contents.labels)
 		}
 		if contents.image != nil {
 			contents.image.Labels = nil
@@ -125,7 +125,7 @@ func readInRoot(c *comm.Comm, opts Options, read func(Options) (*Contents, error
 }
 
 func (c *Contents) outline() outline {
-	o := outline{Contents: *c, Name: c.name, Labels: &label.Set{}, Counting: c.labels.Names == nil && c.labels.Numbers == nil, IsImage: c.image != nil}
+	o := outline{Contents: *c, Name: c.name, Labels: &label.Set{}, Counting: c.labels.Names == nil && c.labels.Numbers == nil, IsImage: c.image != nil, Textual: c.textual}
 	if o.Counting {
 		o.Labels = c.labels
 	}
@@ -139,7 +139,7 @@ func (c *Contents) outline() outline {
 
 func (o outline) emptyShare(opts Options) *Contents {
 	c := &o.Contents
-	c.name, c.opts, c.labels = o.Name, opts, cmp.Or(o.Labels, &label.Set{})
+	c.textual, c.name, c.opts, c.labels = o.Textual, o.Name, opts, cmp.Or(o.Labels, &label.Set{})
 	if o.IsImage {
 		c.image = &snapshot.Image{Rows: c.Rows, Cols: c.Cols, Vector: c.Vector, Symmetric: o.Symmetric, Array: &store.Array{Format: store.CSR, Type: elem.Bool}}
 		if c.Vector {

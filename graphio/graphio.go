@@ -20,7 +20,6 @@ import (
 
 	gb "github.com/warpblas/warpblas/graphblas"
 	"github.com/warpblas/warpblas/internal/core/elem"
-	"github.com/warpblas/warpblas/internal/fileio/label"
 	sr "github.com/warpblas/warpblas/semiring"
 )
 
@@ -36,45 +35,6 @@ type Graph[T sr.Scalar] struct {
 	Directed bool
 	// Weighted is false if the file gives no weights. Every entry is then 1, or true.
 	Weighted bool
-}
-
-// Labels maps between vertex indices and the names that a file uses. Indices
-// follow the labels' order: integers of any size by value, then other names by
-// their bytes. It never changes, so goroutines may share it. Only [Load], [BuildGraph],
-// [Graph.Subgraph] and [Contents.RowLabels] make one.
-//
-// On a cluster, labels that do not simply count up are split among the processes. All then call Name, AppendName
-// and Index together and one at a time, until [Labels.Gather]. A failure in those is the error of the cluster's next call.
-type Labels struct{ set *label.Set }
-
-// Len returns the number of vertices.
-func (l *Labels) Len() int { return l.set.Len }
-
-// Name returns the label of vertex v. It panics if there is no such vertex.
-func (l *Labels) Name(v int) string {
-	l.checkVertex(v)
-	return l.set.Name(v)
-}
-
-// Index returns the vertex that has a label.
-func (l *Labels) Index(name string) (v int, found bool) { return l.set.Index(name) }
-
-// AppendName appends the label of vertex v to text, without allocating a string.
-func (l *Labels) AppendName(text []byte, v int) []byte {
-	l.checkVertex(v)
-	return l.set.Append(text, v, func(text []byte, name string) []byte { return append(text, name...) })
-}
-
-// Gather gives each process of a cluster all the labels, after which it may use them by itself. Without a cluster it does nothing.
-func (l *Labels) Gather() error {
-	_, err := l.set.Whole()
-	return err
-}
-
-func (l *Labels) checkVertex(v int) {
-	if v < 0 || v >= l.set.Len {
-		panic("graphio: vertex out of range")
-	}
 }
 
 // Load is [Open] followed by [BuildGraph].

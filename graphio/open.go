@@ -39,9 +39,10 @@ type Contents struct {
 	// Vector reports whether the file declares a vector.
 	Vector bool
 
-	name   string
-	opts   Options
-	labels *label.Set
+	name    string
+	opts    Options
+	labels  *label.Set
+	textual bool
 	// comm is set if each process has only its share.
 	comm *comm.Comm
 	// One of these is set until the build.
@@ -51,20 +52,14 @@ type Contents struct {
 }
 
 // RowLabels returns the names that the file gives its rows. It may be called before or after the build.
-func (c *Contents) RowLabels() *Labels { return &Labels{c.labels} }
+func (c *Contents) RowLabels() *Labels { return &Labels{c.labels, c.textual} }
 
-// Open reads a file. If there is none of that name, the name may be that of a
+// Open reads a file, or a folder as [OpenAll] does. If there is none of that name, the name may be that of a
 // generated graph: kron:SCALE, urand:SCALE, planted:SCALE or grid:SIDE, with an optional :SEED.
 // Those are undirected, have neither loops nor repeats, are labelled from 0,
 // have weights from 1 to 255, and depend on nothing but their name.
 func Open(ctx context.Context, name string, opts Options) (*Contents, error) {
-	if err := opts.Validate(); err != nil {
-		return nil, err
-	}
-	if c := opts.cluster(); c != nil {
-		return openOnCluster(ctx, c, name, opts)
-	}
-	return openFile(ctx, nil, name, opts)
+	return OpenAll(ctx, []string{name}, opts)
 }
 
 // openFile reads this process's share, or all if shares is nil.
@@ -125,14 +120,25 @@ func readStream(ctx context.Context, shares *comm.Comm, r io.Reader, name string
 		err = s.Blame(err)
 		return nil, cmp.Or(ctx.Err(), err)
 	}
-	if err = s.Finish(); err != nil {
+	return c.described(s.Finish())
+}
+
+// described completes the fields of contents that have been read, unless that has failed.
+func (c *Contents) described(err error) (*Contents, error) {
+	if err != nil {
 		return nil, err
 	}
+	opts := c.opts
 	if opts.Undirected && c.Rows != c.Cols {
 		return nil, fmt.Errorf("%s: a %d x %d matrix is not square, so it cannot be undirected", c.name, c.Rows, c.Cols)
 	}
-	if opts.Unweighted || opts.Pattern {
+	switch {
+	case opts.Pattern || opts.Unweighted && opts.Duplicates != DuplicatesCount:
 		c.Kind, c.Weighted = reflect.Bool, false
+	case opts.Duplicates == DuplicatesCount && c.text != nil && !c.text.Dense:
+		c.Kind, c.Weighted = reflect.Int64, true
+	case opts.Duplicates == DuplicatesMean && c.text != nil && c.Weighted:
+		c.Kind = reflect.Float64
 	}
 	return c, nil
 }
@@ -151,7 +157,9 @@ func sizeOf(r io.Reader) int64 {
 }
 
 func (c *Contents) readSnapshot(ctx context.Context, s *source.Source, file *io.SectionReader) (err error) {
-	if c.opts.Vertices != "" {
+	if len(c.opts.Where) > 0 || c.opts.Bipartite {
+		return fmt.Errorf("%s: a snapshot is no table of edges, so --where and --bipartite do not apply", c.name)
+	} else if c.opts.Vertices != "" {
 		return fmt.Errorf("%s: a snapshot holds its own vertices, so --vertices does not apply", c.name)
 	}
 	if pool := parallel.New(ctx, c.opts.Threads); file == nil {
@@ -182,20 +190,31 @@ func (c *Contents) readSnapshot(ctx context.Context, s *source.Source, file *io.
 }
 
 func (c *Contents) readText(ctx context.Context, s *source.Source, file *io.SectionReader) error {
+	declared, _ := source.Encoding(c.opts.Encoding) // Validate has already reported any error
+	if err := s.DecodeText(declared); err != nil {
+		return err
+	} else if file != nil && !s.Plain {
+		return parse.ErrWhole
+	}
+	return c.parse(ctx, func(pool parallel.Pool, opts parse.Options) (*parse.Data, error) {
+		opts.File = file
+		return parse.Text(pool, s, opts)
+	})
+}
+
+// parse fills c with what read returns.
+func (c *Contents) parse(ctx context.Context, read func(parallel.Pool, parse.Options) (*parse.Data, error)) error {
 	o := c.opts
-	declared, _ := source.Encoding(o.Encoding) // Validate has already reported any error
+	declared, _ := source.Encoding(o.Encoding)
 	opts := parse.Options{
 		Format: string(o.Format), Undirected: o.Undirected, Unweighted: o.Unweighted, Dense: o.Dense, DropValues: o.Pattern || o.boolOnly,
 		Header: string(o.Header), Skip: o.Skip, Delimiter: o.Delimiter, Decimal: o.Decimal, Columns: o.Columns,
-		Comments: o.Comments, Missing: string(o.Missing), KnownEncoding: declared != nil, Warn: o.Warn, Comm: c.comm, File: file,
+		Comments: o.Comments, Missing: string(o.Missing), KnownEncoding: declared != nil, Warn: o.Warn, Comm: c.comm,
+		Bipartite: o.Bipartite, IsPart: o.isPart, Where: append([]string(nil), o.Where...),
 	}
-	err := s.DecodeText(declared)
-	if file != nil && !s.Plain {
-		return parse.ErrWhole
-	}
-	if o.Vertices != "" && err == nil {
-		var list *os.File
-		if list, err = interrupt.OpenFile(ctx, o.Vertices, os.O_RDONLY); err != nil {
+	if o.Vertices != "" {
+		list, err := interrupt.OpenFile(ctx, o.Vertices, os.O_RDONLY)
+		if err != nil {
 			return err
 		}
 		defer func() { _ = list.Close() }() // it was only read
@@ -203,12 +222,11 @@ func (c *Contents) readText(ctx context.Context, s *source.Source, file *io.Sect
 			return err
 		}
 		defer opts.Vertices.Close()
-		err = opts.Vertices.DecodeText(declared)
+		if err := opts.Vertices.DecodeText(declared); err != nil {
+			return err
+		}
 	}
-	if err != nil {
-		return err
-	}
-	data, err := parse.Text(parallel.New(ctx, o.Threads), s, opts)
+	data, err := read(parallel.New(ctx, o.Threads), opts)
 	if err != nil {
 		return err
 	}
@@ -216,6 +234,7 @@ func (c *Contents) readText(ctx context.Context, s *source.Source, file *io.Sect
 		return err
 	}
 	c.text, c.labels, c.Rows, c.Cols = data, data.Labels, data.Rows, data.Cols
+	c.textual = data.Textual
 	c.Kind, c.Weighted, c.Vector = data.Type.Kind, data.Values.Kind != column.None, data.Vector
 	if data.Dense {
 		c.Entries = data.Rows * data.Cols
@@ -234,7 +253,9 @@ func openGenerator(shares *comm.Comm, name string, opts Options) (*Contents, err
 	if err != nil {
 		return nil, err
 	}
-	if opts.Vertices != "" {
+	if len(opts.Where) > 0 || opts.Bipartite {
+		return nil, errors.New(name + ": a generated graph is no table of edges, so --where and --bipartite do not apply")
+	} else if opts.Vertices != "" {
 		return nil, errors.New(name + ": a generated graph has its own vertices, so --vertices does not apply")
 	}
 	lo, hi := shares.Share(spec.Draws())

@@ -16,7 +16,8 @@ import (
 // Format is a file format. The zero value leaves it to the file's content and name.
 type Format string
 
-// The formats. DIMACS and METIS are read but not written.
+// The formats. DIMACS and METIS are read but not written, and JSON is only for tables of results.
+// Parquet and Arrow need an import of graphio/arrowio.
 const (
 	MatrixMarket Format = "mtx"
 	EdgeList     Format = "edges"
@@ -25,6 +26,11 @@ const (
 	DIMACS       Format = "dimacs"
 	METIS        Format = "metis"
 	Snapshot     Format = "grb"
+	JSON         Format = "json"
+	JSONLines    Format = "jsonl"
+	GraphML      Format = "graphml"
+	Parquet      Format = "parquet"
+	Arrow        Format = "arrow"
 )
 
 // Duplicates says which weight a repeated edge gets. The zero value is
@@ -40,6 +46,9 @@ const (
 	DuplicatesFirst Duplicates = "first"
 	DuplicatesLast  Duplicates = "last"
 	DuplicatesError Duplicates = "error"
+	// DuplicatesMean needs a float type. DuplicatesCount weighs each edge by its number of rows.
+	DuplicatesMean  Duplicates = "mean"
+	DuplicatesCount Duplicates = "count"
 )
 
 // Header says whether a table names its columns. The zero value leaves it to the file.
@@ -84,6 +93,12 @@ type Options struct {
 	// Skip is the number of lines to ignore at the top of a text file.
 	Skip int
 
+	// Where keeps the rows of a table that meet all these conditions, before repeats are joined. Each is COLUMN OP VALUE, such as
+	// "rating > 0" or "time >= 2024-01-31". A column is a name or a number from 1, and OP one of = != < <= > >=.
+	Where []string
+	// Bipartite keeps a table's sources and targets apart, by putting "left:" and "right:" before their labels.
+	Bipartite bool
+
 	// Dense reads a table as a full matrix of float64, not as a list of edges. A first column of
 	// names labels the rows, which are then put in the labels' order; otherwise they count from 1.
 	// Columns then lists the matrix's columns, and may hold ranges such as "2-5" and "2-".
@@ -119,15 +134,17 @@ type Options struct {
 
 	// boolOnly says that only values of type bool will be wanted.
 	boolOnly bool
-	comm     *comm.Comm
+	// isPart says that other files belong to the same graph.
+	isPart bool
+	comm   *comm.Comm
 }
 
 // Validate reports an option that no file could satisfy. The error wraps graphblas.ErrArgument.
 func (o Options) Validate() error {
 	_, encodingErr := source.Encoding(o.Encoding)
 	for _, err := range []error{
-		oneOf("format", o.Format, MatrixMarket, EdgeList, CSV, TSV, DIMACS, METIS, Snapshot),
-		oneOf("duplicates", o.Duplicates, DuplicatesMin, DuplicatesMax, DuplicatesSum, DuplicatesFirst, DuplicatesLast, DuplicatesError),
+		oneOf("format", o.Format, MatrixMarket, EdgeList, CSV, TSV, DIMACS, METIS, Snapshot, JSONLines, GraphML, Parquet, Arrow),
+		oneOf("duplicates", o.Duplicates, DuplicatesMin, DuplicatesMax, DuplicatesSum, DuplicatesFirst, DuplicatesLast, DuplicatesError, DuplicatesMean, DuplicatesCount),
 		oneOf("header", o.Header, HeaderYes, HeaderNo),
 		oneOf("missing", o.Missing, MissingSkip, MissingKeep),
 		encodingErr,
@@ -136,10 +153,21 @@ func (o Options) Validate() error {
 		errorUnless(o.Comments == "none" || !strings.ContainsAny(o.Comments, "0123456789\""), "a comment cannot start with a digit or a quote"),
 		errorUnless(o.Skip >= 0 && o.Threads >= 0, "skip and threads cannot be negative"),
 		errorUnless(!o.Dense || o.Vertices == "" && o.Missing == "", "vertices and missing do not apply to a dense table"),
+		errorUnless(!o.Bipartite || o.Vertices == "", "vertices cannot list the two sides of a bipartite graph"),
 		o.validateColumns(),
+		o.validateWhere(),
 	} {
 		if err != nil {
 			return fmt.Errorf("%w: %w", gb.ErrArgument, err)
+		}
+	}
+	return nil
+}
+
+func (o Options) validateWhere() error {
+	for _, text := range o.Where {
+		if _, err := parse.ParseCondition(text); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -3,7 +3,6 @@ package graphio
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math/bits"
 	"slices"
 
@@ -24,17 +23,6 @@ type repeat struct {
 	Row, Col int
 	Lines    [2]int
 	Values   [2]string
-}
-
-func (r *repeat) faultf(data *parse.Data, format string, args ...any) error {
-	return &parse.Fault{File: data.Name, Line: r.Lines[1], Err: fmt.Errorf(format, args...)}
-}
-
-func (r *repeat) onFirstLine() string {
-	if r.Lines[0] > 0 {
-		return fmt.Sprintf(" on line %d", r.Lines[0])
-	}
-	return ""
 }
 
 // anyRepeat returns a repeat among the tuples of all processes, with unequal values if that is asked for, or nil.

@@ -24,8 +24,7 @@ func (g *Graph[T]) Subgraph(ctx context.Context, vertices []int) (*Graph[T], err
 		err = part.Matrix.MarkSymmetric()
 	}
 	if err == nil && g.Labels != nil {
-		part.Labels = &Labels{}
-		part.Labels.set, err = g.Labels.set.Subset(vertices)
+		part.Labels, err = g.Labels.Subset(vertices)
 	}
 	if err != nil {
 		part.Matrix.Free()

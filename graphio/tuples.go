@@ -20,7 +20,7 @@ import (
 )
 
 func (b builder[T]) fromText(data *parse.Data) (*gb.Matrix[T], error) {
-	if !b.Weighted {
+	if !b.Weighted || b.opts.Duplicates == DuplicatesCount && !data.Dense {
 		data.Values = column.Column{}
 	}
 	if err := data.CheckFit(b.pool, elem.Of[T]()); err != nil {
@@ -81,8 +81,16 @@ func foldToLowerTriangle(rows, cols []uint32) {
 // joinRepeats builds the tuples as they stand, under the rule for duplicates.
 func (b builder[T]) joinRepeats(data *parse.Data) (*gb.Matrix[T], error) {
 	rule := b.opts.Duplicates
-	if rule == "" && data.SumsRepeats {
+	switch {
+	case rule == "" && data.SumsRepeats:
 		rule = DuplicatesSum
+	case (rule == DuplicatesMean || rule == DuplicatesCount) && !b.Weighted:
+		return b.assemble(data, DuplicatesFirst)
+	case rule == DuplicatesCount:
+		data.Values = ones(len(data.RowOf))
+		return b.assemble(data, DuplicatesSum)
+	case rule == DuplicatesMean:
+		return b.means(data)
 	}
 	if rule == "" && b.Weighted && !b.eng.HasDevice() && elem.Of[T]() != elem.Float32 { // rounding to float32 could make unequal weights equal
 		// On the CPU the join can note whether any repeats differ. If none do, warnOfConflict's search is skipped.
@@ -103,7 +111,7 @@ func (b builder[T]) joinRepeats(data *parse.Data) (*gb.Matrix[T], error) {
 		err = b.warnOfConflict(data)
 	case rule == DuplicatesSum && !b.Weighted && !b.opts.Unweighted && !b.opts.Pattern && elem.Of[T]() != elem.Bool:
 		m.Free()
-		b.Weighted, data.Values = true, column.Column{Kind: column.Int, Words: slices.Repeat([]uint64{1}, len(data.RowOf))}
+		b.Weighted, data.Values = true, ones(len(data.RowOf))
 		return b.assemble(data, rule)
 	}
 	if err != nil {
@@ -111,6 +119,27 @@ func (b builder[T]) joinRepeats(data *parse.Data) (*gb.Matrix[T], error) {
 		return nil, err
 	}
 	return m, nil
+}
+
+func ones(n int) column.Column {
+	return column.Column{Kind: column.Int, Words: slices.Repeat([]uint64{1}, n)}
+}
+
+func (b builder[T]) means(data *parse.Data) (*gb.Matrix[T], error) {
+	if !elem.Of[T]().IsFloat() {
+		return nil, fmt.Errorf("%s: %w: a mean needs a float type, not %v", b.name, gb.ErrArgument, elem.Of[T]())
+	}
+	sums, err := builder[float64](b).assemble(data, DuplicatesSum)
+	if err != nil {
+		return nil, err
+	}
+	defer sums.Free()
+	data.Values = ones(len(data.RowOf))
+	counts, err := builder[float64](b).assemble(data, DuplicatesSum)
+	if err != nil {
+		return nil, err
+	}
+	return b.derive(gb.Cast[T](gb.EWiseMult(sr.Div, sums, counts)), counts, false)
 }
 
 func (b builder[T]) assemble(data *parse.Data, rule Duplicates) (*gb.Matrix[T], error) {
@@ -174,7 +203,7 @@ func (b builder[T]) refuseRepeat(data *parse.Data) error {
 	if err != nil {
 		return err
 	}
-	return r.faultf(data, "%w: the edge %s is also listed%s; see --duplicates", gb.ErrDuplicate, b.edgeName(r), r.onFirstLine())
+	return data.FaultOn(r.Lines[1], fmt.Errorf("%w: the edge %s is also listed%s; see --duplicates", gb.ErrDuplicate, b.edgeName(r), data.On(r.Lines[0])))
 }
 
 func (b builder[T]) warnOfConflict(data *parse.Data) error {
@@ -183,8 +212,8 @@ func (b builder[T]) warnOfConflict(data *parse.Data) error {
 	}
 	r, err := anyRepeat(b.pool, b.comm, data, true)
 	if r != nil {
-		b.opts.Warn(r.faultf(data, "duplicate edges differ in weight, and the smallest is kept: the edge %s weighs %s here, and also %s%s; see --duplicates",
-			b.edgeName(r), r.Values[1], r.Values[0], r.onFirstLine()).Error())
+		b.opts.Warn(data.FaultOn(r.Lines[1], fmt.Errorf("duplicate edges differ in weight, and the smallest is kept: the edge %s weighs %s here, and also %s%s; see --duplicates",
+			b.edgeName(r), r.Values[1], r.Values[0], data.On(r.Lines[0]))).Error())
 	}
 	return err
 }

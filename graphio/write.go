@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"slices"
 
 	gb "github.com/warpblas/warpblas/graphblas"
 	"github.com/warpblas/warpblas/graphio/internal/emit"
@@ -16,6 +17,7 @@ import (
 	"github.com/warpblas/warpblas/internal/fileio/label"
 	"github.com/warpblas/warpblas/internal/fileio/output"
 	"github.com/warpblas/warpblas/internal/fileio/snapshot"
+	"github.com/warpblas/warpblas/internal/fileio/table"
 	"github.com/warpblas/warpblas/internal/host/parallel"
 	sr "github.com/warpblas/warpblas/semiring"
 )
@@ -27,6 +29,8 @@ type WriteOptions struct {
 	// Vertices names a second file, which gets the labels in order, one a line. It preserves what the
 	// main file loses: isolated vertices in a table, and labels in Matrix Market.
 	Vertices string
+	// Attributes are written with the vertices. Only GraphML takes any.
+	Attributes []Column
 	// NoApostrophe writes labels that start with =, +, - or @ to CSV as they are. By default
 	// they get an apostrophe before them, with a warning, so that no spreadsheet runs them.
 	NoApostrophe bool
@@ -39,15 +43,30 @@ type WriteOptions struct {
 var writtenAs = map[string]Format{
 	".mtx": MatrixMarket, ".mm": MatrixMarket, ".csv": CSV, ".tsv": TSV, ".grb": Snapshot,
 	".txt": EdgeList, ".el": EdgeList, ".edges": EdgeList, ".edgelist": EdgeList, ".e": EdgeList,
+	".jsonl": JSONLines, ".ndjson": JSONLines, ".graphml": GraphML, ".parquet": Parquet, ".pq": Parquet, ".arrow": Arrow, ".feather": Arrow, ".ipc": Arrow,
 }
 
-// writerOf returns nil for a format that cannot be written.
-func writerOf(format Format, csv *label.CSV) func(parallel.Pool, io.Writer, *snapshot.Image) error {
-	return map[Format]func(parallel.Pool, io.Writer, *snapshot.Image) error{
-		MatrixMarket: emit.Market, EdgeList: emit.EdgeList, TSV: emit.TSV,
-		CSV:      func(pool parallel.Pool, w io.Writer, im *snapshot.Image) error { return emit.CSV(pool, w, im, csv) },
-		Snapshot: func(_ parallel.Pool, w io.Writer, im *snapshot.Image) error { return snapshot.Encode(w, im) },
-	}[format]
+// writable lists the formats of graphs.
+var writable = []Format{MatrixMarket, EdgeList, CSV, TSV, Snapshot, JSONLines, GraphML, Parquet, Arrow}
+
+// writeImage takes a format that is writable.
+func writeImage(pool parallel.Pool, w io.Writer, im *snapshot.Image, format Format, csv *label.CSV, labels *Labels, attributes []table.Column) error {
+	switch format {
+	case MatrixMarket:
+		return emit.Market(pool, w, im)
+	case EdgeList:
+		return emit.EdgeList(pool, w, im)
+	case TSV:
+		return emit.TSV(pool, w, im)
+	case CSV:
+		return emit.CSV(pool, w, im, csv)
+	case Snapshot:
+		return snapshot.Encode(w, im)
+	case GraphML:
+		return emit.GraphML(pool, w, im, attributes)
+	default:
+		return emit.Records(pool, w, im, string(format), labels.Integers())
+	}
 }
 
 // FormatFor returns the format in which a file of that name would be written.
@@ -59,9 +78,13 @@ func (o WriteOptions) FormatFor(name string) (Format, error) {
 	case packingErr != nil:
 		return "", fmt.Errorf("%w: %w", gb.ErrArgument, packingErr)
 	case format == "":
-		return "", fmt.Errorf("%w: %s: the name must end in .mtx, .txt, .el, .e, .csv, .tsv or .grb, and may add .gz, .zst or .bz2", gb.ErrArgument, name)
-	case writerOf(format, nil) == nil:
-		return "", fmt.Errorf("%w: the formats that can be written are mtx, edges, csv, tsv and grb, not %q", gb.ErrArgument, format)
+		return "", fmt.Errorf("%w: %s: the name must end in .mtx, .txt, .el, .e, .csv, .tsv, .grb, .jsonl, .graphml, .parquet or .arrow, and may add .gz, .zst or .bz2", gb.ErrArgument, name)
+	case !slices.Contains(writable, format):
+		return "", fmt.Errorf("%w: the formats that can be written are %v, not %q", gb.ErrArgument, writable, format)
+	case table.IsColumnar(string(format)) && table.Check(string(format)) != nil:
+		return "", fmt.Errorf("%w: %w", gb.ErrArgument, table.Check(string(format)))
+	case len(o.Attributes) > 0 && format != GraphML:
+		return "", fmt.Errorf("%w: only GraphML holds attributes; SaveTable writes them in a file of their own", gb.ErrArgument)
 	}
 	return format, nil
 }
@@ -70,7 +93,7 @@ func (o WriteOptions) FormatFor(name string) (Format, error) {
 // file is replaced only when the new one is complete, so it survives any failure.
 // A table lists an undirected edge both ways. Without Labels, its vertices count from 0.
 func Save[T sr.Scalar](ctx context.Context, name string, g *Graph[T], opts WriteOptions) error {
-	return write(ctx, g.engine(), nil, name, g.image, opts)
+	return g.write(ctx, nil, name, opts)
 }
 
 // Write is [Save] to a stream, in the format that opts names. A Write of w that blocks
@@ -79,30 +102,31 @@ func Write[T sr.Scalar](ctx context.Context, w io.Writer, g *Graph[T], opts Writ
 	if w == nil || opts.Format == "" {
 		return fmt.Errorf("%w: Write needs a stream, and a Format in its options", gb.ErrArgument)
 	}
-	return write(ctx, g.engine(), w, "output", g.image, opts)
+	return g.write(ctx, w, "output", opts)
 }
 
 // SaveMatrix is [Save] for a matrix of any shape. One of bools that are all true is a pattern.
 func SaveMatrix[T sr.Scalar](ctx context.Context, name string, m *gb.Matrix[T], opts WriteOptions) error {
-	return write(ctx, m.Engine(), nil, name, engine.ObjectOf(m).Band, opts)
+	return write(ctx, m.Engine(), nil, name, engine.ObjectOf(m).Band, nil, opts)
 }
 
-// SaveVector is [SaveMatrix] for a vector, which only Matrix Market and snapshots can hold.
+// SaveVector is [SaveMatrix] for a vector, as Matrix Market or a snapshot. In the formats of [SaveTable] its column is "value".
 func SaveVector[T sr.Scalar](ctx context.Context, name string, v *gb.Vector[T], opts WriteOptions) error {
-	return write(ctx, v.Engine(), nil, name, engine.ObjectOf(v).Band, opts)
+	extension, _ := output.Extension(name)
+	if format := cmp.Or(string(opts.Format), table.ByExtension[extension]); !elem.Of[T]().IsComplex() && (table.IsColumnar(format) || table.Check(format) == nil) {
+		return SaveTable(ctx, name, nil, []Column{scalarColumn("value", v)}, opts)
+	}
+	return write(ctx, v.Engine(), nil, name, engine.ObjectOf(v).Band, nil, opts)
 }
 
-func (g *Graph[T]) engine() *gb.Engine {
+func (g *Graph[T]) write(ctx context.Context, w io.Writer, name string, opts WriteOptions) error {
 	if g == nil {
-		return nil
+		return fmt.Errorf("%w: the graph is nil", gb.ErrArgument)
 	}
-	return g.Matrix.Engine()
+	return write(ctx, g.Matrix.Engine(), w, name, g.image, g.Labels, opts)
 }
 
 func (g *Graph[T]) image(ctx context.Context) (*snapshot.Image, error) {
-	if g == nil {
-		return nil, fmt.Errorf("%w: the graph is nil", gb.ErrArgument)
-	}
 	rows, cols := g.Matrix.Dims()
 	if rows != cols || g.Labels != nil && g.Labels.Len() != rows {
 		return nil, fmt.Errorf("%w: a graph needs a square matrix with a label for each row, and this one is %d x %d", gb.ErrShape, rows, cols)
@@ -119,7 +143,7 @@ func (g *Graph[T]) image(ctx context.Context) (*snapshot.Image, error) {
 		return nil, err
 	}
 	if im.Symmetric = !g.Directed; g.Labels != nil {
-		if im.Labels = g.Labels.set; im.Band == nil {
+		if im.Labels, err = g.Labels.set.Flat(); err == nil && im.Band == nil {
 			im.Labels, err = im.Labels.Whole()
 		}
 	}
@@ -133,7 +157,7 @@ func (g *Graph[T]) image(ctx context.Context) (*snapshot.Image, error) {
 }
 
 // write writes to w, or to the named file if w is nil.
-func write(ctx context.Context, eng *gb.Engine, w io.Writer, name string, image func(context.Context) (*snapshot.Image, error), opts WriteOptions) (err error) {
+func write(ctx context.Context, eng *gb.Engine, w io.Writer, name string, image func(context.Context) (*snapshot.Image, error), labels *Labels, opts WriteOptions) (err error) {
 	c := commOf(eng)
 	defer func() { err = c.Agree(err) }()
 	format, err := opts.FormatFor(name)
@@ -160,18 +184,27 @@ func write(ctx context.Context, eng *gb.Engine, w io.Writer, name string, image 
 	if err != nil {
 		return err
 	}
-	csv := &label.CSV{NoApostrophe: opts.NoApostrophe}
-	var listAs *label.CSV
-	if extension, _ := output.Extension(opts.Vertices); extension == ".csv" {
-		listAs = csv
+	labels = cmp.Or(labels, &Labels{set: label.Counting(0, im.Rows)})
+	attributes, _, err := loadColumns(labels, opts.Attributes, func(row int) int { return row })
+	if err != nil {
+		return err
 	}
-	contents := func(w io.Writer) error {
+	return deliver(ctx, c, w, name, opts, loss, func(w io.Writer, csv *label.CSV) error {
 		// The list is replaced inside the main file's write, so that a failure in either leaves the old main file.
-		if err := writerOf(format, csv)(pool, w, im); err != nil || opts.Vertices == "" {
+		if err := writeImage(pool, w, im, format, csv, labels, attributes); err != nil || opts.Vertices == "" {
 			return err
 		}
-		return output.ReplaceOnce(ctx, c, opts.Vertices, func(w io.Writer) error { return emit.Vertices(pool, w, im, listAs) })
-	}
+		if extension, _ := output.Extension(opts.Vertices); extension != ".csv" {
+			csv = nil
+		}
+		return output.ReplaceOnce(ctx, c, opts.Vertices, func(w io.Writer) error { return emit.Vertices(pool, w, im, csv) })
+	})
+}
+
+// deliver sends what write produces to w, or to the named file if w is nil. It then warns of any loss, and of changed labels.
+func deliver(ctx context.Context, c *comm.Comm, w io.Writer, name string, opts WriteOptions, loss string, write func(io.Writer, *label.CSV) error) (err error) {
+	csv := &label.CSV{NoApostrophe: opts.NoApostrophe}
+	contents := func(w io.Writer) error { return write(w, csv) }
 	switch {
 	case w == nil:
 		err = output.ReplaceOnce(ctx, c, name, contents)
@@ -180,7 +213,7 @@ func write(ctx context.Context, eng *gb.Engine, w io.Writer, name string, image 
 	default:
 		err = contents(io.Discard)
 	}
-	if err != nil {
+	if err = c.Agree(err); err != nil {
 		return err
 	}
 	changes, err := comm.Gather(c, "Write", csv.Warning())
@@ -196,7 +229,7 @@ func write(ctx context.Context, eng *gb.Engine, w io.Writer, name string, image 
 func lossIn(ctx context.Context, format Format, im *snapshot.Image, opts WriteOptions) (string, error) {
 	labels := im.Labels
 	switch {
-	case opts.Warn == nil && im.Band == nil || format == Snapshot || opts.Vertices != "":
+	case opts.Warn == nil && im.Band == nil || format == Snapshot || format == GraphML || opts.Vertices != "":
 	case format != MatrixMarket:
 		degrees, err := im.Degrees(ctx)
 		if isolated := im.Rows - degrees.Connected; isolated > 0 {

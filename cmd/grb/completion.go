@@ -1,9 +1,7 @@
 package main
 
 import (
-	"maps"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,10 +11,10 @@ import (
 // flagValues holds what the shell offers after a flag.
 var flagValues = map[string][]string{
 	"device":        devices,
-	"output-format": slices.Sorted(maps.Keys(tableFormats)),
-	"format":        {"mtx", "edges", "csv", "tsv", "dimacs", "metis", "grb"},
-	"to":            {"mtx", "edges", "csv", "tsv", "grb"},
-	"duplicates":    {"min", "max", "sum", "first", "last", "error"},
+	"output-format": {"tsv", "csv", "json", "jsonl", "parquet", "arrow", "graphml"},
+	"format":        {"mtx", "edges", "csv", "tsv", "dimacs", "metis", "grb", "jsonl", "graphml", "parquet", "arrow"},
+	"to":            {"mtx", "edges", "csv", "tsv", "grb", "jsonl", "graphml", "parquet", "arrow"},
+	"duplicates":    {"min", "max", "sum", "mean", "count", "first", "last", "error"},
 	"header":        {"yes", "no"},
 	"missing":       {"skip", "keep"},
 	"delimiter":     {"tab", "space", "comma", "semicolon"},

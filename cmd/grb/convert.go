@@ -14,14 +14,14 @@ func (a *app) convertCommand() *cobra.Command {
 	})
 	cmd.Long = cmd.Short + `.
 
-OUT ends in .mtx, .txt, .el, .e, .csv, .tsv or .grb, and may add .gz, .zst or .bz2.
+OUT ends in .mtx, .txt, .el, .e, .csv, .tsv, .grb, .jsonl, .graphml, .parquet or .arrow, and may add .gz, .zst or .bz2.
 It is replaced only when complete, and cannot be IN. With --to it may have any name, or be - for standard output.`
 	addWriteFlags(cmd, s, &opts)
 	return cmd
 }
 
 func addWriteFlags(cmd *cobra.Command, s *settings, opts *graphio.WriteOptions) {
-	cmd.Flags().StringVar((*string)(&opts.Format), "to", "", "output `FORMAT`: mtx, edges, csv, tsv or grb")
+	cmd.Flags().StringVar((*string)(&opts.Format), "to", "", "output `FORMAT`: mtx, edges, csv, tsv, grb, jsonl, graphml, parquet or arrow")
 	cmd.Flags().StringVar(&opts.Vertices, "write-vertices", "", "also list the labels in `FILE`, one a line, in order")
 	s.addApostropheFlag(cmd.Flags())
 }

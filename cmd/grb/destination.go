@@ -6,9 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/warpblas/warpblas/internal/fileio/output"
+	tables "github.com/warpblas/warpblas/internal/fileio/table"
 )
 
 // tableFormatFor returns the format of a table that goes to the named file, unless the user has chosen one.
@@ -17,11 +17,13 @@ func tableFormatFor(name, chosen string) (string, error) {
 		return chosen, err
 	}
 	extension, _ := output.Extension(name)
-	if format := strings.TrimPrefix(extension, "."); tableFormats[format] != nil {
+	if format := tables.ByExtension[extension]; format != "" {
 		return format, nil
+	} else if extension == ".graphml" {
+		return graphML, nil
 	}
 	if err := output.CheckPlain(name); err != nil {
-		return "", fmt.Errorf("%w; end the name in .tsv, .csv or .json, or give --output-format", err)
+		return "", fmt.Errorf("%w; end the name in .tsv, .csv, .json, .jsonl, .parquet, .arrow or .graphml, or give --output-format", err)
 	}
 	return "tsv", nil
 }
@@ -42,9 +44,25 @@ func (r *run) checkOutput(name string) error {
 	for _, input := range append(slices.Clone(r.inputs), r.read.Vertices) {
 		if sameFile(input, name) {
 			return usagef("the output would replace the input %s", input)
+		} else if isWithin(name, input) {
+			return usagef("the output would lie among the parts of the input %s", input)
 		}
 	}
 	return nil
+}
+
+// isWithin reports whether a file lies in or below a folder.
+func isWithin(name, folder string) bool {
+	wanted, err := os.Stat(folder)
+	if name, _ = filepath.Abs(name); err != nil { // without a working directory, nothing matches
+		return false
+	}
+	for parent := filepath.Dir(name); parent != name; name, parent = parent, filepath.Dir(parent) {
+		if info, err := os.Stat(parent); err == nil && os.SameFile(info, wanted) {
+			return true
+		}
+	}
+	return false
 }
 
 func isNamed(file fs.FileInfo, name string) bool {

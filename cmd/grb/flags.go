@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/warpblas/warpblas/graphio"
+	tables "github.com/warpblas/warpblas/internal/fileio/table"
 )
 
 // settings holds the flags that commands share.
@@ -21,6 +23,8 @@ type settings struct {
 	delimiter, decimal  string
 	// inputs holds the arguments that are read.
 	inputs []string
+	// parts is set if they are one graph.
+	parts []string
 
 	top                      int
 	outputFile, outputFormat string
@@ -44,7 +48,7 @@ func (s *settings) addResultFlags(flags *pflag.FlagSet) {
 	s.addCheckFlag(flags)
 	flags.IntVar(&s.top, "top", 0, "write only the `K` best rows, best first")
 	flags.StringVarP(&s.outputFile, "output", "o", "", "write to `FILE`, which is replaced only when complete")
-	flags.StringVar(&s.outputFormat, "output-format", "", "`FORMAT`: tsv, csv or json (default: by the extension of --output, else tsv)")
+	flags.StringVar(&s.outputFormat, "output-format", "", "`FORMAT`: tsv, csv, json, jsonl, parquet, arrow or graphml (default: by the extension of --output, else tsv)")
 	s.addApostropheFlag(flags)
 }
 
@@ -66,18 +70,21 @@ func (a *app) graphFileCommand(usage, short string, body func(*run) error) (*cob
 	flags, read := cmd.Flags(), &s.read
 	flags.StringVar(&read.Vertices, "vertices", "", "`FILE` that lists the vertices, one a line, isolated ones too")
 	flags.StringSliceVar(&read.Columns, "columns", nil, "a table's `SOURCE,TARGET[,WEIGHT]`, by name or by number from 1")
+	flags.Var((*repeated)(&read.Where), "where", "keep a table's rows for which `'COLUMN OP VALUE'` holds; may be repeated")
+	flags.BoolVar(&read.Bipartite, "bipartite", false, "keep a table's sources and targets apart, as left:NAME and right:NAME")
 	flags.StringVar((*string)(&read.Missing), "missing", "", "`skip|keep`: leave out a table's rows with an id such as NULL or NA, or make that a vertex")
 	return cmd, s
 }
 
-// fileCommand returns a command that reads each argument in usage, but for a last one called OUT.
+// fileCommand returns a command that reads each argument in usage, but for a last one called OUT. A lone GRAPH may be several files.
 func (a *app) fileCommand(usage, short string, body func(*run) error) (*cobra.Command, *settings) {
 	s, operands := &settings{}, strings.Fields(usage)[1:]
 	inputs := len(strings.Fields(strings.TrimSuffix(usage, " OUT"))) - 1
+	inParts := slices.Equal(operands, []string{"GRAPH"})
 	cmd := &cobra.Command{
 		Use: usage, Short: short, ValidArgsFunction: completeOperands(len(operands), inputs),
 		Args: func(cmd *cobra.Command, args []string) error {
-			if len(args) != len(operands) {
+			if len(args) != len(operands) && (len(args) == 0 || !inParts) {
 				return fmt.Errorf("%s takes %s, but got %q", cmd.Name(), strings.Join(operands, " and "), args)
 			}
 			return nil
@@ -86,7 +93,13 @@ func (a *app) fileCommand(usage, short string, body func(*run) error) (*cobra.Co
 			if err := s.resolve(cmd.Flags()); err != nil {
 				return err
 			}
-			if a.argsAccepted, s.inputs = true, args[:inputs]; s.onCluster {
+			if s.inputs = args[:inputs]; inParts && len(args) > 1 {
+				if missing := slices.IndexFunc(args, func(name string) bool { _, err := os.Stat(name); return err != nil }); missing >= 0 {
+					return fmt.Errorf("%s takes GRAPH, in one file or several, but of %q there is no file %q", cmd.Name(), args, args[missing])
+				}
+				s.inputs, s.parts = args, args
+			}
+			if a.argsAccepted = true; s.onCluster {
 				if err := a.joinCluster(s); err != nil {
 					return err
 				}
@@ -108,8 +121,8 @@ func (s *settings) addFlags(flags *pflag.FlagSet) {
 	flags.BoolVarP(&s.quiet, "quiet", "q", false, "report neither progress nor timings")
 	flags.BoolVar(&read.Undirected, "undirected", false, "count each edge both ways")
 	flags.BoolVar(&read.Unweighted, "unweighted", false, "ignore the file's weights")
-	flags.StringVar((*string)(&read.Duplicates), "duplicates", "", "`RULE` for repeated edges: min, max, sum, first, last or error (default: sum for Matrix Market and KONECT's counts, else min)")
-	flags.StringVar((*string)(&read.Format), "format", "", "input `FORMAT`: mtx, edges, csv, tsv, dimacs, metis or grb (default: by content and name)")
+	flags.StringVar((*string)(&read.Duplicates), "duplicates", "", "`RULE` for repeated edges: min, max, sum, mean, count, first, last or error (default: sum for Matrix Market and KONECT's counts, else min)")
+	flags.StringVar((*string)(&read.Format), "format", "", "input `FORMAT`: mtx, edges, csv, tsv, dimacs, metis, grb, jsonl, graphml, parquet or arrow (default: by content and name)")
 	flags.StringVar((*string)(&read.Header), "header", "", "`yes|no`: whether a table's first row names its columns")
 	flags.StringVar(&s.delimiter, "delimiter", "", "a table's separator: one `CHARACTER`, tab or space")
 	flags.StringVar(&s.decimal, "decimal", "", "a table's decimal `MARK`: . or ,")
@@ -133,7 +146,7 @@ func character(flag, value string) (byte, error) {
 // formatAliases holds the other names by which people know the formats.
 var formatAliases = map[graphio.Format]graphio.Format{
 	"snap": graphio.EdgeList, "konect": graphio.EdgeList, "edgelist": graphio.EdgeList, "el": graphio.EdgeList,
-	"txt": graphio.EdgeList, "mm": graphio.MatrixMarket, "gr": graphio.DIMACS,
+	"txt": graphio.EdgeList, "mm": graphio.MatrixMarket, "gr": graphio.DIMACS, "ndjson": graphio.JSONLines, "feather": graphio.Arrow,
 }
 
 // resolve checks the flags and fills in what follows from them.
@@ -158,8 +171,8 @@ func (s *settings) resolve(flags *pflag.FlagSet) (err error) {
 	switch {
 	case !slices.Contains(devices, s.device):
 		return fmt.Errorf("--device must be auto, cpu or gpu, not %q", s.device)
-	case s.outputFormat != "" && tableFormats[s.outputFormat] == nil:
-		return fmt.Errorf("--output-format must be tsv, csv or json, not %q", s.outputFormat)
+	case s.outputFormat != "" && s.outputFormat != graphML && tables.Check(s.outputFormat) != nil:
+		return fmt.Errorf("--output-format must be tsv, csv, json, jsonl, parquet, arrow or graphml, not %q", s.outputFormat)
 	case flags.Changed("top") && s.top < 1:
 		return fmt.Errorf("--top must be at least 1, not %d", s.top)
 	case s.read.Threads > maxThreads:

@@ -41,9 +41,9 @@ func TestDegree(t *testing.T) {
 }
 
 func TestARepeatedVertexFlagKeepsCommasAndOrder(t *testing.T) {
-	var names vertexNames
+	var names repeated
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.Var(&names, "source", "")
 	require.NoError(t, flags.Parse([]string{"--source", "Smith, J", "--source=a"}))
-	assert.Equal(t, vertexNames{"Smith, J", "a"}, names)
+	assert.Equal(t, repeated{"Smith, J", "a"}, names)
 }

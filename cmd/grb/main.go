@@ -112,8 +112,8 @@ func (a *app) rootCommand() *cobra.Command {
 		Short: "Graph algorithms on an NVIDIA GPU or on every CPU core",
 		Long: `Graph algorithms on an NVIDIA GPU or on every CPU core.
 
-GRAPH is a file, - for standard input, or a generated graph: kron:SCALE, urand:SCALE, planted:SCALE or grid:SIDE.
-Files may be Matrix Market, edge lists, CSV, TSV, DIMACS, METIS or .grb, and may be compressed.`,
+GRAPH is a file, several files or a folder, - for standard input, or a generated graph: kron:SCALE, urand:SCALE, planted:SCALE or grid:SIDE.
+Files may be Matrix Market, edge lists, CSV, TSV, JSON Lines, GraphML, Parquet, Arrow, DIMACS, METIS or .grb, and may be compressed.`,
 		Example: "  grb pagerank kron:16 --top 10\n  grb bfs roads.gr.gz --source 1 -o levels.csv",
 		Version: version(), SilenceErrors: true, SilenceUsage: true,
 		RunE: func(*cobra.Command, []string) error {

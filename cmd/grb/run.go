@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"time"
 
@@ -34,7 +35,8 @@ type run struct {
 	where  string
 	bar    *progressBar
 
-	labels *graphio.Labels
+	labels     *graphio.Labels
+	writeGraph func(io.Writer, graphio.WriteOptions) error
 	// byNormalName finds the labels that are not integers by their normal form in Unicode. It is made when first needed.
 	byNormalName map[string]int
 
@@ -119,6 +121,9 @@ func (r *run) readInput(arg string) (*graphio.Contents, error) {
 	if arg == "-" {
 		return graphio.Read(r.ctx, r.stdin, inputName(arg), opts)
 	}
+	if r.parts != nil {
+		return graphio.OpenAll(r.ctx, r.parts, opts)
+	}
 	return graphio.Open(r.ctx, arg, opts)
 }
 
@@ -193,6 +198,7 @@ func loadGraph[T sr.Scalar](r *run) (*graphio.Graph[T], error) {
 	g, err := graphio.BuildGraph[T](r.ctx, r.engine, contents)
 	if err == nil {
 		r.labels, err = g.Labels, r.engine.Wait()
+		r.writeGraph = func(w io.Writer, opts graphio.WriteOptions) error { return graphio.Write(r.ctx, w, g, opts) }
 	}
 	r.enter("compute")
 	return g, err

@@ -19,7 +19,7 @@ var breadthFirst = algo.BFSFrom[bool]
 
 // searchFlags are the flags of bfs and sssp.
 type searchFlags struct {
-	sources          vertexNames
+	sources          repeated
 	target           string
 	parents, reverse bool
 	hasTarget        bool

@@ -16,6 +16,7 @@ import (
 	"github.com/warpblas/warpblas/internal/core/store"
 	"github.com/warpblas/warpblas/internal/fileio/output"
 	"github.com/warpblas/warpblas/internal/fileio/snapshot"
+	tables "github.com/warpblas/warpblas/internal/fileio/table"
 	sr "github.com/warpblas/warpblas/semiring"
 )
 
@@ -54,7 +55,7 @@ func (f *statistics) table() table {
 	cells := func(list []string) output.Cell {
 		return func(text []byte, row int) []byte { return append(text, list[row]...) }
 	}
-	return table{rows: len(f.keys), columns: []column{{name: "key", cell: cells(f.keys), isLabel: true}, {name: "value", cell: cells(f.values)}}}
+	return table{rows: len(f.keys), columns: []column{{Column: tables.Column{Name: "key", Cell: cells(f.keys), IsLabel: true}}, {Column: tables.Column{Name: "value", Cell: cells(f.values)}}}}
 }
 
 func describe(ctx context.Context, n *native, im *snapshot.Image) (*statistics, error) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -81,7 +80,7 @@ func (a *app) trianglesCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return r.writeScalar(strconv.Itoa(count))
+		return r.writeScalar("triangles", count)
 	}))
 	cmd.Flags().BoolVar(&total, "total", false, "write only the number of triangles in the graph")
 	return cmd

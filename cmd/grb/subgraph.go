@@ -18,7 +18,7 @@ import (
 
 // choice is the flags that say which vertices a subgraph has.
 type choice struct {
-	around  vertexNames
+	around  repeated
 	depth   int
 	reverse bool
 	keep    string

@@ -8,11 +8,13 @@ import (
 
 	gb "github.com/warpblas/warpblas/graphblas"
 	"github.com/warpblas/warpblas/graphio"
+	_ "github.com/warpblas/warpblas/graphio/arrowio" // for Parquet and Arrow
 	"github.com/warpblas/warpblas/internal/core/elem"
 	"github.com/warpblas/warpblas/internal/core/store"
 	"github.com/warpblas/warpblas/internal/fileio/interrupt"
 	"github.com/warpblas/warpblas/internal/fileio/label"
 	"github.com/warpblas/warpblas/internal/fileio/output"
+	tables "github.com/warpblas/warpblas/internal/fileio/table"
 	"github.com/warpblas/warpblas/internal/host/parallel"
 	sr "github.com/warpblas/warpblas/semiring"
 )
@@ -27,22 +29,36 @@ type table struct {
 }
 
 type column struct {
-	name string
-	// cell appends a row's text, before any escaping.
-	cell output.Cell
-	// isLabel keeps cells text even where they look like numbers.
-	isLabel bool
-	// labels is set if cell looks its text up there.
-	labels *graphio.Labels
+	tables.Column
+	// labels and vertices are set if the cells are those.
+	labels   *graphio.Labels
+	vertices []int
 	// compare orders two rows, with NaN lowest. It is nil if they have no order.
 	compare func(i, j int) int
+	// attribute returns some rows as the values of some vertices.
+	attribute func(r *run, vertices, rows []int) (graphio.Column, error)
 }
 
 func valueColumn[T sr.Number](name string, values []T) column {
 	return column{
-		name: name, cell: output.Values(elem.Of[T](), store.Own(values)),
-		compare: func(i, j int) int { return cmp.Compare(values[i], values[j]) },
+		Column: tables.Of(name, elem.Of[T](), store.Own(values)), compare: func(i, j int) int { return cmp.Compare(values[i], values[j]) },
+		attribute: attributeOf(name, values, graphio.ValueColumn[T]),
 	}
+}
+
+func attributeOf[T any](name string, values []T, as func(string, *gb.Vector[T]) graphio.Column) func(*run, []int, []int) (graphio.Column, error) {
+	return func(r *run, vertices, rows []int) (graphio.Column, error) {
+		v, err := gb.BuildVector(r.engine, r.labels.Len(), vertices, picked(values, rows), nil)
+		return as(name, v), err
+	}
+}
+
+func picked[T any](values []T, rows []int) []T {
+	list := make([]T, len(rows))
+	for k, row := range rows {
+		list[k] = values[row]
+	}
+	return list
 }
 
 func (r *run) vertexColumn(name string, vertices []int) column {
@@ -51,7 +67,8 @@ func (r *run) vertexColumn(name string, vertices []int) column {
 
 func labelColumn(name string, labels *graphio.Labels, vertices []int) column {
 	c := valueColumn(name, vertices)
-	c.isLabel, c.labels, c.cell = true, labels, func(text []byte, row int) []byte { return labels.AppendName(text, vertices[row]) }
+	c.labels, c.vertices, c.attribute = labels, vertices, attributeOf(name, vertices, graphio.VertexColumn)
+	c.Column = tables.Column{Name: name, IsLabel: true, Integers: labels.Integers(), Cell: func(text []byte, row int) []byte { return labels.AppendName(text, vertices[row]) }}
 	return c
 }
 
@@ -64,10 +81,13 @@ func writeVector[T sr.Number](r *run, name string, v *gb.Vector[T]) error {
 	return r.write(table{rows: len(values), columns: []column{r.vertexColumn("vertex", vertices), valueColumn(name, values)}, rankBy: 1})
 }
 
-// writeScalar writes a number alone, which is valid in every format.
-func (r *run) writeScalar(text string) error {
+// writeScalar writes a number alone, which is valid in every format that is text.
+func (r *run) writeScalar(name string, x int) error {
+	if tables.IsColumnar(r.outputFormat) || r.outputFormat == graphML {
+		return r.write(table{rows: 1, columns: []column{valueColumn(name, []int{x})}})
+	}
 	return r.emit(func(w io.Writer) error {
-		_, err := fmt.Fprintln(w, text)
+		_, err := fmt.Fprintln(w, x)
 		return err
 	})
 }
@@ -84,36 +104,51 @@ func (r *run) emit(write func(io.Writer) error) error {
 }
 
 func (r *run) write(t table) error {
-	rowAt := func(place int) int { return place }
+	written := tables.Table{Rows: t.rows}
+	var rowAt func(place int) int
 	if r.top > 0 {
 		best := t.best(r.top)
-		t.rows, rowAt = len(best), func(place int) int { return best[place] }
+		written.Rows, rowAt = len(best), func(place int) int { return best[place] }
 	}
 	for _, c := range t.columns {
-		if c.labels != nil && t.rows > parallel.Block { // several goroutines format so many rows
+		if c.labels != nil && written.Rows > parallel.Block { // several goroutines format so many rows
 			if err := c.labels.Gather(); err != nil {
 				return err
 			}
 		}
+		c.Element = rowAt
+		written.Columns = append(written.Columns, c.Column)
+	}
+	if r.outputFormat == graphML {
+		return r.writeAttributes(t, written)
 	}
 	csv := &label.CSV{NoApostrophe: r.noApostrophe}
-	format := tableFormats[r.outputFormat](csv)
-	err := r.emit(func(w io.Writer) error {
-		err := output.Rows(r.pool(), w, format.head(t.columns), t.rows, func(text []byte, lo, hi int) []byte {
-			for place := lo; place < hi; place++ {
-				text = format.row(text, t.columns, rowAt(place), place == t.rows-1)
-			}
-			return text
-		})
-		if err == nil {
-			_, err = io.WriteString(w, format.foot())
-		}
-		return err
-	})
+	err := r.emit(func(w io.Writer) error { return written.Write(r.pool(), w, r.outputFormat, csv) })
 	if warning := csv.Warning(); err == nil && warning != "" {
 		r.warn(warning)
 	}
 	return err
+}
+
+const graphML = string(graphio.GraphML)
+
+// writeAttributes writes the graph, with the rows that are to be written as attributes of its vertices.
+func (r *run) writeAttributes(t table, written tables.Table) error {
+	if t.columns[0].Name != "vertex" || r.writeGraph == nil {
+		return usagef("GraphML holds only results that have a row for each vertex")
+	}
+	rows, opts := make([]int, written.Rows), graphio.WriteOptions{Format: graphio.GraphML, Threads: r.read.Threads}
+	for place := range rows {
+		rows[place] = written.Columns[0].At(place)
+	}
+	for _, c := range t.columns[1:] {
+		attribute, err := c.attribute(r, picked(t.columns[0].vertices, rows), rows)
+		if err != nil {
+			return err
+		}
+		opts.Attributes = append(opts.Attributes, attribute)
+	}
+	return r.emit(func(w io.Writer) error { return r.writeGraph(w, opts) })
 }
 
 // best returns the k best rows, best first and in their own order on a tie.
@@ -142,64 +177,3 @@ func (t table) best(k int) []int {
 	slices.SortFunc(best, order)
 	return best[:k]
 }
-
-type tableFormat interface {
-	head(columns []column) string
-	row(text []byte, columns []column, row int, last bool) []byte
-	foot() string
-}
-
-var tableFormats = map[string]func(*label.CSV) tableFormat{
-	"tsv":  func(*label.CSV) tableFormat { return delimited{'\t', label.Escaped} },
-	"csv":  func(csv *label.CSV) tableFormat { return delimited{',', csv.Field} },
-	"json": func(*label.CSV) tableFormat { return jsonArray{} },
-}
-
-type delimited struct {
-	delimiter byte
-	style     label.Style
-}
-
-func (d delimited) head(columns []column) string {
-	var text []byte
-	for _, c := range columns {
-		text = append(append(text, c.name...), d.delimiter)
-	}
-	return string(text[:len(text)-1]) + "\n"
-}
-
-func (d delimited) row(text []byte, columns []column, row int, _ bool) []byte {
-	for _, c := range columns {
-		start := len(text)
-		if text = c.cell(text, row); c.isLabel && !label.IsInteger(text[start:]) {
-			text = d.style(text[:start], string(text[start:]))
-		}
-		text = append(text, d.delimiter)
-	}
-	text[len(text)-1] = '\n'
-	return text
-}
-
-func (delimited) foot() string { return "" }
-
-// jsonArray writes an object for each row. Labels are strings, and so are inf and nan, for which JSON has no number.
-type jsonArray struct{}
-
-func (jsonArray) head([]column) string { return "[\n" }
-
-func (jsonArray) row(text []byte, columns []column, row int, last bool) []byte {
-	for i, c := range columns {
-		text = append(append(append(text, "{,"[min(i, 1)], '"'), c.name...), `":`...)
-		start := len(text)
-		if text = c.cell(text, row); c.isLabel || text[len(text)-1]-'0' > 9 {
-			cell := string(text[start:])
-			text = append(label.JSON(append(text[:start], '"'), cell), '"')
-		}
-	}
-	if last {
-		return append(text, "}\n"...)
-	}
-	return append(text, "},\n"...)
-}
-
-func (jsonArray) foot() string { return "]\n" }

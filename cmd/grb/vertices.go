@@ -9,17 +9,17 @@ import (
 	"github.com/warpblas/warpblas/internal/fileio/label"
 )
 
-// vertexNames is a flag that names a vertex and may be repeated. Commas do not split it, since labels may have them.
-type vertexNames []string
+// repeated is a flag that may be repeated. Commas do not split it, since labels may have them.
+type repeated []string
 
-func (v *vertexNames) Set(name string) error {
+func (v *repeated) Set(name string) error {
 	*v = append(*v, name)
 	return nil
 }
 
-func (v *vertexNames) String() string { return strings.Join(*v, ", ") }
+func (v *repeated) String() string { return strings.Join(*v, ", ") }
 
-func (*vertexNames) Type() string { return "string" }
+func (*repeated) Type() string { return "string" }
 
 // vertices returns the indices of the vertices that have these labels, in the same order and with any repeats.
 func (r *run) vertices(names []string) ([]int, error) {

@@ -13,7 +13,7 @@ import (
 )
 
 type walkFlags struct {
-	sources       vertexNames
+	sources       repeated
 	length, walks int
 	opts          algo.SamplingOptions
 }

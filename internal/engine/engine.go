@@ -8,6 +8,7 @@
 //	formula_  element-wise work: building, analysing and running formulas
 //	array_    converting, renumbering and building the arrays that back ends take
 //	object_   matrices and vectors: their copies, edits and accessors
+//	detour    statements on matrices with pending edits
 //	cluster   objects that are split among processes
 //	memory_   accounting for device memory, and eviction when it runs out
 package engine

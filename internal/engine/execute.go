@@ -47,16 +47,30 @@ func (e *Engine) execute(ctx context.Context, st *expr.Statement, result *Result
 		ctx = context.Background()
 	}
 	if e.executor != nil {
-		if err := e.enter(); err != nil {
-			return err
-		}
-		defer e.leave()
-		return e.executor.Execute(ctx, st, result)
+		var err error
+		*result, err = e.executeSplit(ctx, *st)
+		return err
 	}
+	return e.executePlanned(ctx, st, result, true)
+}
+
+// executeSplit takes a copy, so that the statements of other engines stay off the heap.
+func (e *Engine) executeSplit(ctx context.Context, st expr.Statement) (result Result, err error) {
+	if err := e.enter(); err != nil {
+		return result, err
+	}
+	defer e.leave()
+	err = e.executor.Execute(ctx, &st, &result)
+	return result, err
+}
+
+func (e *Engine) executePlanned(ctx context.Context, st *expr.Statement, result *Result, mayDetour bool) error {
 	p := plans.Get().(*plan)
 	defer p.recycle()
 	if err := p.make(ctx, st); err != nil {
 		return err
+	} else if mayDetour && p.takesDetour(st) {
+		return e.executeByDetour(ctx, *st, result)
 	}
 	need, resident, err := e.survey(st, p)
 	if err != nil {

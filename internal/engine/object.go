@@ -20,10 +20,12 @@ type Object struct {
 	self, transpose *expr.Term
 	*contents
 
-	// edits holds SetAt and Remove calls until the next operation; an empty Value removes.
+	// edits logs SetAt and Remove calls until the next read; an empty Value removes. With an overlay the contents have no copies.
 	edits    map[expr.Position]elem.Value
-	hasEdits atomic.Bool
-	editLock sync.Mutex // taken before contents.lock
+	overlay  *overlay
+	hasEdits atomic.Bool // in either
+	// folding is taken before editLock, and that before contents.lock.
+	folding, editLock sync.Mutex
 }
 
 // contents is apart from its object so that a cleanup can release it. Readers
@@ -38,8 +40,11 @@ type contents struct {
 	// writes counts the times that the entries have been dropped or replaced.
 	writes int
 	// version is what Version has returned since the last write, or 0. Merging edits is no write.
-	version   uint64
-	symmetric bool
+	version uint64
+	// history leads up to editedFrom, which is the version before the logged edits, or 0.
+	history    *change
+	editedFrom uint64
+	symmetric  bool
 	// preparing is open while a reader makes a copy, which it does without the lock.
 	preparing chan struct{}
 	// borrowed says that the device copy is the user's memory.
@@ -149,21 +154,25 @@ func (c *contents) unreadable() error {
 	return c.invalid
 }
 
-// drop forgets the entries and all that was known about them. The lock must be held.
-func (c *contents) drop() {
+// dropCopies forgets the entries. The lock must be held.
+func (c *contents) dropCopies() {
 	for _, orientations := range c.copies {
 		for _, a := range orientations {
 			a.Release()
 		}
 	}
-	c.copies, c.written = [2][2]*store.Array{}, store.Array{}
-	c.symmetric, c.updated, c.invalid, c.accessErr = false, false, nil, nil
+	c.copies, c.written, c.symmetric, c.updated = [2][2]*store.Array{}, store.Array{}, false, false
 	c.writes++
-	c.version = 0
+	c.account()
+}
+
+// drop also forgets all that was known about them.
+func (c *contents) drop() {
+	c.dropCopies()
+	c.invalid, c.accessErr, c.version, c.editedFrom, c.history = nil, nil, 0, 0, nil
 	if c.dropKept(); c.share != nil {
 		c.share.Clear()
 	}
-	c.account()
 }
 
 var errFreed = expr.Errorf(ErrClosed, "the object was freed")

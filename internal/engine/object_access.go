@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"unsafe"
@@ -30,6 +31,19 @@ func (o *Object) At(p expr.Position, into unsafe.Pointer) bool {
 		v.Store(into)
 		return v != ""
 	}
+	if o.overlay == nil {
+		return o.storedAt(p, into)
+	} else if e, edited := o.overlay.byRow.Get(edit{Position: p}); edited && o.eng.usable() == nil {
+		e.value.Store(into)
+		return e.value != ""
+	}
+	a, err := o.overlay.base.onHost(asIs)
+	defer a.Release()
+	o.Note("At", err)
+	return o.overlay.base.has(a, p) && loadEntry(a, p, into)
+}
+
+func (o *Object) storedAt(p expr.Position, into unsafe.Pointer) bool {
 	if found, answered := o.atOnHost(p, into); answered {
 		return found
 	}
@@ -167,9 +181,53 @@ func Iterate[T any](o *Object, onlyRow int, yield func(expr.Position, T) bool) {
 		})
 		return
 	}
+	if onlyRow != EveryRow {
+		var value func(slot int) T
+		o.Note("Row", o.walkRow(onlyRow, func(a *store.Array) { value = valueReader[T](a) }, func(col, slot int, edited elem.Value) bool {
+			if edited != "" {
+				return yield(expr.Position{Row: onlyRow, Col: col}, elem.As[T](edited))
+			}
+			return yield(expr.Position{Row: onlyRow, Col: col}, value(slot))
+		}))
+		return
+	}
 	a, err := o.snapshot()
 	o.Note("All", err)
 	defer a.Release()
 	value := valueReader[T](a)
 	walk(a, onlyRow, func(p expr.Position, slot int) bool { return yield(p, value(slot)) })
+}
+
+// walkRow shows begin the host array whose slots it then yields, or else an edit's value.
+func (o *Object) walkRow(row int, begin func(*store.Array), yield func(col, slot int, edited elem.Value) bool) (err error) {
+	var a *store.Array
+	v, err := o.settle()
+	if v != nil {
+		a, err = v.base.onHost(asIs)
+		v.release()
+	} else if err == nil {
+		a, err = o.snapshot()
+	}
+	if a == nil {
+		return err
+	}
+	defer a.Release()
+	if begin(a); v != nil {
+		walkEdited(a, row, editsInRow(nil, v.byRow, row), yield)
+	} else {
+		walk(a, row, func(p expr.Position, slot int) bool { return yield(p.Col, slot, "") })
+	}
+	return nil
+}
+
+// rowValues is Iterate over one row, without a type.
+func (o *Object) rowValues(row int, visit func(col int, value elem.Value)) error {
+	var a *store.Array
+	return o.walkRow(row, func(entries *store.Array) { a = entries }, func(col, slot int, value elem.Value) bool {
+		if value == "" && a.Values != nil {
+			value = elem.Value(store.Slice[byte](a.Values)[slot*a.Type.Size:][:a.Type.Size])
+		}
+		visit(col, cmp.Or(value, a.Uniform))
+		return true
+	})
 }

@@ -16,7 +16,7 @@ func (o *Object) Clone() *Object {
 	if o.borrowed { // the user's memory cannot be shared
 		_, err = Execute(context.Background(), expr.NewSet(twin.self, expr.Target{}, o.self))
 	} else {
-		err = o.access(onHost, func(*scope) { twin.shareCopies(o.contents) })
+		err = twin.shareEntries(o)
 	}
 	if err != nil {
 		twin.invalid = expr.FailedIn("Clone", fmt.Errorf("%w: %w", ErrInvalid, err))
@@ -24,10 +24,27 @@ func (o *Object) Clone() *Object {
 	return twin
 }
 
+func (o *Object) shareEntries(from *Object) error {
+	v, err := from.settle()
+	defer v.release()
+	if _, unreadable := from.Share(); cmp.Or(err, o.eng.usable(), unreadable) != nil {
+		return cmp.Or(err, o.eng.usable(), unreadable)
+	}
+	if v != nil {
+		o.overlay = v.fork()
+		o.hasEdits.Store(true)
+	} else {
+		o.shareCopies(from.contents)
+	}
+	if _, sparse := o.sparseEntries(); sparse || v != nil {
+		o.inherit(from.contents)
+	}
+	return nil
+}
+
 func (c *contents) shareCopies(from *contents) {
 	from.lock.Lock()
 	defer from.lock.Unlock()
-	check(from.unreadable())
 	c.lock.Lock() // the ledger already lists it
 	defer c.lock.Unlock()
 	for where, orientations := range from.copies {
@@ -58,6 +75,9 @@ func (o *Object) Free() {
 }
 
 func (o *Object) Resize(to expr.Shape) error {
+	if o.grow(to) {
+		return nil
+	}
 	_, err := Execute(context.Background(), expr.NewResize(o.self, to))
 	return err
 }
@@ -65,6 +85,9 @@ func (o *Object) Resize(to expr.Shape) error {
 func (o *Object) MarkSymmetric() error {
 	if o.shape.Rows != o.shape.Cols {
 		return expr.FailedIn("MarkSymmetric", expr.Errorf(expr.ErrShape, "%v is not square", o.shape))
+	}
+	if o.hasEdits.Load() && o.MarkedSymmetric() {
+		return expr.FailedIn("MarkSymmetric", o.eng.usable())
 	}
 	return expr.FailedIn("MarkSymmetric", o.access(onHost, func(*scope) {
 		o.lock.Lock()
@@ -80,9 +103,14 @@ func (o *Object) MarkSymmetric() error {
 }
 
 func (o *Object) MarkedSymmetric() bool {
+	v, err := o.settle()
+	if v != nil {
+		defer v.release()
+		return v.symmetric(o.shape)
+	}
 	o.lock.Lock()
 	defer o.lock.Unlock()
-	return o.symmetric && !o.hasEdits.Load()
+	return o.symmetric && err == nil
 }
 
 // lastVersion is shared by all objects, so that no two have the same.
@@ -107,8 +135,12 @@ func (o *Object) NVals() int {
 
 // Count is NVals with an error.
 func (o *Object) Count() (n int, err error) {
-	if err = cmp.Or(o.eng.usable(), o.mergeEdits()); err != nil {
+	v, err := o.settle()
+	defer v.release()
+	if err = cmp.Or(o.eng.usable(), err); err != nil {
 		return 0, err
+	} else if v != nil {
+		return v.count()
 	}
 	if n, err = o.knownCount(); err == nil && o.eng.executor != nil {
 		return o.eng.executor.Count(o)

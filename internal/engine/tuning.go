@@ -52,4 +52,16 @@ const (
 	// evenRow: if no row is longer, the frontier's size times the longest row bounds a push's
 	// work closely enough to save measuring it.
 	evenRow = 32
+
+	// An overlay is folded into its base at one edit for foldRatio entries, and fewEdits more. So an edit's share of that work is constant.
+	foldRatio, fewEdits = 32, 64
+	// Beyond one edit for patchRatio entries, the edited rows hold so much of a skewed matrix that a product is better off with a fold.
+	patchRatio = 512
+	// entriesPerStatement can be folded in the time of a small statement.
+	entriesPerStatement = 1 << 12
+	// A log that nobody reads is settled at longestLog edits, or one for logRatio entries. Up to reusedLog, clearing it beats making another.
+	longestLog, logRatio, reusedLog = 1 << 20, 8, 8
 )
+
+// fewIndices is how many rows of an edited matrix are worth looking up one by one.
+func fewIndices(length int) int { return length/256 + 8 }

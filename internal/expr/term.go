@@ -7,6 +7,7 @@ package expr
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/warpblas/warpblas/internal/core/backend"
 	"github.com/warpblas/warpblas/internal/core/elem"
@@ -264,3 +265,15 @@ func NewComputed(a *store.Array, typ *elem.Type, sh Shape) *Term {
 
 // IsView reports whether t only says how to read its operand, so that a kernel may read that instead.
 func (t *Term) IsView() bool { return t.Kind == Transpose || t.Kind == Cast }
+
+// On returns t with other operands, which must have the same types and shapes.
+func (t *Term) On(operands ...*Term) *Term {
+	if slices.Equal(operands, t.Operands) {
+		return t
+	}
+	twin := *t
+	if twin.Operands, twin.inline = operands, [2]*Term{}; t.Mask.Source != nil {
+		twin.Mask.Source = operands[1]
+	}
+	return &twin
+}

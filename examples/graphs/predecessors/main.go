@@ -1,9 +1,11 @@
 // Predecessors finds shortest paths from a graph's first vertex with a semiring of
-// its own, whose values carry the vertex they came through. Each operator has a Go
-// form and a CUDA form, so the program runs on either processor.
+// its own, whose values carry the vertex they came through. grbgen writes
+// the operators from Go functions, so the program runs on either processor.
 //
 //	go run ./examples/graphs/predecessors [GRAPH]
 package main
+
+//go:generate go run github.com/warpblas/warpblas/cmd/grbgen
 
 import (
 	"context"
@@ -24,24 +26,28 @@ type Route struct {
 	Via    int64
 }
 
-var (
-	// A monoid must be commutative, so ties need a rule.
-	better = sr.NewBinary("better", func(x, y Route) Route {
-		if x.Length < y.Length || x.Length == y.Length && x.Via < y.Via {
-			return x
-		}
-		return y
-	}, "x.Length < y.Length || (x.Length == y.Length && x.Via < y.Via) ? x : y")
+// better is a monoid's operator, and so must be commutative: ties need a rule.
+//
+//grb:operator
+func better(x, y Route) Route {
+	if x.Length < y.Length || x.Length == y.Length && x.Via < y.Via {
+		return x
+	}
+	return y
+}
 
-	extend = sr.NewBinary("extend", func(x Route, y float64) Route { return Route{x.Length + y, x.Via} }, "Z{x.Length + y, x.Via}")
+//grb:operator
+func extend(x Route, y float64) Route { return Route{x.Length + y, x.Via} }
 
-	bestRoute = sr.New(sr.NewMonoid(better, Route{math.Inf(1), math.MaxInt64}), extend)
+// leave turns a route to vertex i into the start of routes through it.
+//
+//grb:operator
+func leave(x Route, i, _ int, _ bool) Route { return Route{x.Length, int64(i)} }
 
-	// leave turns a route to vertex i into the start of routes through it.
-	leave = sr.NewIndexed("leave", func(x Route, i, _ int, _ bool) Route { return Route{x.Length, int64(i)} }, "Z{x.Length, i}")
+//grb:operator
+func noLonger(x, y Route) bool { return x.Length <= y.Length }
 
-	noLonger = sr.NewBinary("nolonger", func(x, y Route) bool { return x.Length <= y.Length }, "x.Length <= y.Length")
-)
+var bestRoute = sr.New(sr.NewMonoid(betterOp, Route{math.Inf(1), math.MaxInt64}), extendOp)
 
 func main() { demo.Main("grid:4", routes) }
 
@@ -58,10 +64,10 @@ func routes(_ context.Context, g *graphio.Graph[float64], out io.Writer) error {
 		if err := best.Where(front.Pattern()).Set(front); err != nil {
 			return err
 		}
-		if err := front.Set(gb.VxM(bestRoute, gb.ApplyIndexed(leave, front, false), g.Matrix)); err != nil {
+		if err := front.Set(gb.VxM(bestRoute, gb.ApplyIndexed(leaveOp, front, false), g.Matrix)); err != nil {
 			return err
 		}
-		known := gb.NonZero(gb.EWiseMult(noLonger, best, front))
+		known := gb.NonZero(gb.EWiseMult(noLongerOp, best, front))
 		if err := front.Set(gb.Masked(front, known.Not())); err != nil {
 			return err
 		}

@@ -148,7 +148,8 @@ func lineStyle(labels *label.Set, special string) (style label.Style, comment st
 	}, parse.EscapesComment + "\n", err
 }
 
-func table(pool parallel.Pool, w io.Writer, im *snapshot.Image, head string, delimiter byte, style label.Style) (err error) {
+// namesIn returns the function that appends the label of either end of an entry.
+func namesIn(im *snapshot.Image) (name func(text []byte, v int, style label.Style) []byte, err error) {
 	labels, place := labelsOf(im), func(v int) int { return v }
 	if labels.Split != nil { // fetch those that the band names
 		var named []int
@@ -162,12 +163,18 @@ func table(pool parallel.Pool, w io.Writer, im *snapshot.Image, head string, del
 		})
 		slices.Sort(named)
 		named, place = slices.Compact(named), func(v int) int { return sort.SearchInts(named, v) }
-		if labels, err = labels.Subset(named); err != nil {
-			return err
-		}
+		labels, err = labels.Subset(named)
+	}
+	return func(text []byte, v int, style label.Style) []byte { return labels.Append(text, place(v), style) }, err
+}
+
+func table(pool parallel.Pool, w io.Writer, im *snapshot.Image, head string, delimiter byte, style label.Style) error {
+	name, err := namesIn(im)
+	if err != nil {
+		return err
 	}
 	return entries(pool, w, im, head, delimiter, func(text []byte, row, col int) []byte {
-		return labels.Append(append(labels.Append(text, place(row), style), delimiter), place(col), style)
+		return name(append(name(text, row, style), delimiter), col, style)
 	})
 }
 

@@ -181,11 +181,11 @@ func (r *bodyReader) accept(b *batch, err error) error {
 	if r.body.inFileOrder != nil {
 		var misplaced recordError
 		if errors.As(r.body.inFileOrder(b, r.all.records), &misplaced) {
-			return &Fault{r.in.source.Name, r.all.line + b.lines.line(misplaced.record) - 1, misplaced.error}
+			return &Fault{File: r.in.source.Name, Line: r.all.line + b.lines.line(misplaced.record) - 1, Err: misplaced.error}
 		}
 	}
 	if err != nil {
-		return &Fault{r.in.source.Name, r.all.line + b.line, err}
+		return &Fault{File: r.in.source.Name, Line: r.all.line + b.line, Err: err}
 	}
 	return nil
 }

@@ -9,12 +9,14 @@ import (
 // xmlStart matches what may stand above a document's root element.
 const xmlStart = `(?s)^\s*(<[?!].*?>\s*)*`
 
+var graphMLStart = regexp.MustCompile(xmlStart + `<(\w+:)?graphml(\s|>\s*<)`)
+
 // foreignFormats holds the text formats that cannot be read, and that could pass for a table.
 var foreignFormats = []struct {
 	name   string
 	starts func(head []byte) bool
 }{
-	{"GraphML", regexp.MustCompile(xmlStart + `<(\w+:)?graphml(\s|>\s*<)`).Match},
+	{"GraphML", graphMLStart.Match},
 	{"GEXF", regexp.MustCompile(xmlStart + `<gexf(\s|>\s*<)`).Match},
 	{"XML", regexp.MustCompile(`^\s*<(\?xml\s|!--|!DOCTYPE\s|\w+(\s+[\w:]+=["']|>\s*\n\s*<))`).Match},
 	{"GML", regexp.MustCompile(`^(\s*(#|Creator\s|Version\s|comment\s).*\n)*\s*graph\s*\[\s*(#|\]|\w+[\s\[])`).Match},

@@ -167,11 +167,11 @@ func (in *input) readFault(line int, unread []byte) error {
 	if errors.Is(in.err, errLongLine) {
 		return in.faultf(line, "the line is longer than the limit of %d MiB, or opens a quote that is never closed", in.limit>>20)
 	}
-	return &Fault{in.source.Name, line + bytes.Count(unread, []byte("\n")), source.Explain(in.err)}
+	return &Fault{File: in.source.Name, Line: line + bytes.Count(unread, []byte("\n")), Err: source.Explain(in.err)}
 }
 
 func (in *input) faultf(line int, format string, args ...any) error {
-	return &Fault{in.source.Name, line, fmt.Errorf(format, args...)}
+	return &Fault{File: in.source.Name, Line: line, Err: fmt.Errorf(format, args...)}
 }
 
 func (in *input) warnf(line int, format string, args ...any) {

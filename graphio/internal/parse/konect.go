@@ -86,7 +86,7 @@ func (t *table) addIsolated(in *input, data *Data, occurring *label.Set, places 
 	if data.Labels = occurring; t.konect == "bip" {
 		declared += t.vertices[1]
 	}
-	if t.claimLine == 0 || in.opts.Vertices != nil || occurring.Len == declared || t.konect == "" && occurring.Len > declared {
+	if t.claimLine == 0 || t.where != nil || in.opts.IsPart || in.opts.Vertices != nil || occurring.Len == declared || t.konect == "" && occurring.Len > declared {
 		return data.Renumber(in.pool, places)
 	}
 	all, index := (*label.Set)(nil), make([]uint32, found.Len)

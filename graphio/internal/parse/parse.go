@@ -7,6 +7,7 @@ package parse
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"regexp"
@@ -37,6 +38,9 @@ type Options struct {
 	Delimiter, Decimal byte
 	Columns            []string
 	Comments, Missing  string
+	Where              []string
+	// IsPart says that other files belong to the same graph.
+	Bipartite, IsPart bool
 	// KnownEncoding says that text which is not UTF-8 is damaged, not Windows-1252.
 	KnownEncoding bool
 	Warn          func(string)
@@ -77,7 +81,12 @@ type Data struct {
 	// IsMatrix says that (i, j) and (j, i) are not repeats of each other, even under Options.Undirected.
 	IsMatrix bool
 
+	// IsTable marks rows of edges between labels, InRows such rows that are no lines, and Textual labels that came as strings.
+	IsTable, InRows, Textual bool
+
 	lines lineIndex
+	// files is set if there are several.
+	files []string
 }
 
 // Fault is an error at a place in a file. Line is 0 if there is none to name.
@@ -85,13 +94,19 @@ type Fault struct {
 	File string
 	Line int
 	Err  error
+	// InRows says that Line counts rows.
+	InRows bool
+}
+
+func (f *Fault) place() string {
+	return fmt.Sprint(map[bool]string{false: "line ", true: "row "}[f.InRows], f.Line)
 }
 
 func (f *Fault) Error() string {
 	if f.Line == 0 {
 		return fmt.Sprintf("%s: %v", f.File, f.Err)
 	}
-	return fmt.Sprintf("%s: line %d: %v", f.File, f.Line, f.Err)
+	return fmt.Sprintf("%s: %s: %v", f.File, f.place(), f.Err)
 }
 
 func (f *Fault) Unwrap() error { return f.Err }
@@ -114,7 +129,27 @@ func (d *Data) Line(k int) int {
 
 // Faultf returns an error about tuple k.
 func (d *Data) Faultf(k int, format string, args ...any) error {
-	return &Fault{d.Name, d.Line(k), fmt.Errorf(format, args...)}
+	return d.FaultOn(d.Line(k), fmt.Errorf(format, args...))
+}
+
+// FaultOn returns an error on what Line has returned.
+func (d *Data) FaultOn(line int, err error) *Fault {
+	if d.files != nil && line > 0 {
+		return &Fault{d.files[line>>lineBits], line & (1<<lineBits - 1), err, d.InRows}
+	}
+	return &Fault{d.Name, line, err, d.InRows}
+}
+
+// On words what Line has returned, as in " on line 3", or is empty.
+func (d *Data) On(line int) string {
+	switch f := d.FaultOn(line, nil); {
+	case line == 0:
+		return ""
+	case d.files != nil:
+		return " on " + f.place() + " of " + f.File
+	default:
+		return " on " + f.place()
+	}
 }
 
 // CheckFit fails at the first value that t cannot hold.
@@ -165,7 +200,12 @@ var formatByExtension = map[string]string{
 // Text parses s, which must yield UTF-8 or single bytes.
 func Text(pool parallel.Pool, s *source.Source, opts Options) (*Data, error) {
 	in := newInput(pool, s, opts)
-	if err := in.start(); err != nil {
+	if in.opts.Format = cmp.Or(opts.Format, s.Columnar); in.opts.Format == "parquet" || in.opts.Format == "arrow" {
+		if opts.Dense {
+			return nil, in.faultf(0, "a dense matrix cannot be read from %s; export it as CSV", in.opts.Format)
+		}
+		return readByReader(in)
+	} else if err := in.start(); err != nil {
 		return nil, err
 	}
 	extension, _ := output.Extension(s.Name)
@@ -178,6 +218,10 @@ func Text(pool parallel.Pool, s *source.Source, opts Options) (*Data, error) {
 			return nil, in.faultf(1, "this is a web page, not a graph; the download may have failed")
 		case dimacsStart.Match(head):
 			in.opts.Format = "dimacs"
+		case graphMLStart.Match(head) && !opts.Dense:
+			in.opts.Format = "graphml"
+		case !opts.Dense && (startsJSONLines(head) || (extension == ".jsonl" || extension == ".ndjson") && bytes.HasPrefix(bytes.TrimSpace(head), []byte("{"))):
+			in.opts.Format = "jsonl"
 		default:
 			in.opts.Format = formatByExtension[extension]
 			if name := foreignFormat(head, extension); name != "" && opts.Dense {
@@ -192,12 +236,20 @@ func Text(pool parallel.Pool, s *source.Source, opts Options) (*Data, error) {
 	read, declaresVertices := map[string]func(*input) (*Data, error){
 		"mtx": readMarket, "dimacs": readDIMACS, "metis": readMETIS,
 	}[in.opts.Format]
-	if !declaresVertices && opts.Dense {
-		read = readDense
-	} else if !declaresVertices {
-		read = readTable
-	} else if opts.Vertices != nil {
+	switch {
+	case (declaresVertices || opts.Dense) && (opts.Bipartite || opts.Where != nil):
+		return nil, in.faultf(0, "this is no table of edges, so --where and --bipartite do not apply")
+	case declaresVertices && opts.Vertices != nil:
 		return nil, in.faultf(0, "this format declares its own vertices, so --vertices does not apply")
+	case declaresVertices:
+	case opts.Dense:
+		read = readDense
+	case in.opts.Format == "graphml":
+		read = readGraphML
+	case in.opts.Format == "jsonl":
+		read = readJSONLines
+	default:
+		read = readTable
 	}
 	if opts.Comm != nil && (in.opts.Format == "metis" || !declaresVertices && opts.Dense) {
 		return nil, ErrWhole
@@ -208,7 +260,7 @@ func Text(pool parallel.Pool, s *source.Source, opts Options) (*Data, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if in.openEnded && in.bytesRead > maxTypedBytes {
+	if in.openEnded && in.opts.Format != "graphml" && in.bytesRead > maxTypedBytes {
 		in.warnf(in.line-1, "the last line has no line end, so the file may be truncated")
 	}
 	return data, nil

@@ -69,7 +69,7 @@ func (in *input) readShare(body body) (*tuples, error) {
 		fault.Line += before.Lines
 	} else if check != nil && !before.Failed {
 		if misplaced, ok := errors.AsType[recordError](check(own, before.Records)); ok {
-			failure = &Fault{in.source.Name, own.lines.line(misplaced.record), misplaced.error}
+			failure = &Fault{File: in.source.Name, Line: own.lines.line(misplaced.record), Err: misplaced.error}
 		}
 	}
 	own.records, own.seen, in.line, in.bytesRead = whole.Records, whole.Seen, whole.Lines+1, int(in.opts.File.Size())

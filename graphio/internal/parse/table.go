@@ -21,6 +21,11 @@ type table struct {
 	*layout
 	ids                        label.Dictionary
 	knownEncoding, skipMissing bool
+	where                      []Condition
+	// isolated holds the ids of vertices that the edges may lack. files and inRows are those of Data.
+	isolated []uint32
+	files    []string
+	inRows   bool
 }
 
 func readTable(in *input) (*Data, error) {
@@ -32,6 +37,9 @@ func readTable(in *input) (*Data, error) {
 		return nil, err
 	}
 	t := &table{layout: l, knownEncoding: in.opts.KnownEncoding, skipMissing: in.opts.Missing == "skip"}
+	if t.where, err = in.conditions(l.header); err != nil {
+		return nil, err
+	}
 	body := body{fast: t.fastPath(), ids: &t.ids, record: t.record, first: t.firstRecord, whole: t.wholeRecords, dropValues: in.opts.DropValues}
 	if in.opts.Comm != nil && (t.isDynamic() || t.konect == "bip") {
 		return nil, ErrWhole
@@ -44,7 +52,7 @@ func readTable(in *input) (*Data, error) {
 	if err != nil {
 		return nil, err
 	}
-	data := &Data{Name: in.source.Name, RowOf: edges.rows, ColOf: edges.cols, Values: edges.values, lines: edges.lines}
+	data := &Data{Name: in.source.Name, RowOf: edges.rows, ColOf: edges.cols, Values: edges.values, IsTable: true, lines: edges.lines}
 	if err := t.numberVertices(in, data); err != nil {
 		return nil, err
 	}
@@ -57,7 +65,12 @@ func readTable(in *input) (*Data, error) {
 		return nil, err
 	}
 	own := data.Labels
-	if err := t.addIsolated(in, data, all, index); err != nil {
+	if in.opts.Bipartite && t.konect != "bip" {
+		err = in.mergeLabels(data)
+	} else {
+		err = t.addIsolated(in, data, all, index)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if err := t.applyDeclarations(in, data, edges); err != nil {
@@ -83,7 +96,7 @@ func (t *table) applyDeclarations(in *input, data *Data, edges *tuples) error {
 }
 
 func (t *table) fastPath() *fastPath {
-	if t.source != 0 || t.target != 1 || t.weight != -1 && t.weight != 2 || t.konect == "bip" || t.isDynamic() {
+	if t.source != 0 || t.target != 1 || t.weight != -1 && t.weight != 2 || t.konect == "bip" || t.isDynamic() || t.where != nil {
 		return nil
 	}
 	p := &fastPath{
@@ -134,6 +147,12 @@ func (t *table) record(b *batch, line []byte) (err error) {
 	} else if t.repeatsHeader(row) {
 		b.see(sawHeaderAgain)
 		return nil
+	}
+	if len(row.fields) > 1 && (t.width == 0 || len(row.fields) <= t.width) { // or else the row is damaged
+		if meets, err := t.meets(row); !meets {
+			b.see(sawMissing)
+			return err
+		}
 	}
 	// A single field with no delimiter after it is a truncated row, which --missing skip must not hide.
 	if t.skipMissing && lacksEnd(row, t.roles) && (len(row.fields) > 1 || d.delimiter != ' ' && bytes.IndexByte(line, d.delimiter) >= 0) {

@@ -13,7 +13,7 @@ var vertexHeadings = []string{"id", "vertex", "node", "name", "label"}
 // numberVertices gives data its labels: those that occur, or those that the user lists.
 func (t *table) numberVertices(in *input, data *Data) (err error) {
 	if in.opts.Vertices == nil {
-		data.Labels, err = t.ids.Renumber(in.pool, data.RowOf, data.ColOf)
+		data.Labels, err = t.ids.Renumber(in.pool, data.RowOf, data.ColOf, t.isolated)
 		return err
 	}
 	listed, err := t.readVertices(newInput(in.pool, in.opts.Vertices, Options{Comments: in.opts.Comments, Warn: in.opts.Warn}))

@@ -15,7 +15,7 @@ func (t *table) checkWholeTable(in *input, edges *tuples, data *Data, labels *la
 	switch {
 	case err != nil:
 		return err
-	case edges.records < t.claimed && edges.seen[sawMissing] == 0:
+	case edges.records < t.claimed && edges.seen[sawMissing] == 0 && !in.opts.IsPart:
 		return in.faultf(in.line-1, "the file is truncated: it ends after %d of the %d edges that line %d declares (remove that line if the file was cut on purpose)",
 			edges.records, t.claimed, t.claimLine)
 	case mixedMarks != nil:
@@ -61,7 +61,7 @@ func (t *table) warnOfWholeTable(in *input, edges *tuples, own, labels *label.Se
 		in.warnf(t.undirectedLine, "this line says undirected, but an edge list is read as directed without --undirected")
 	}
 	if edges.records == 0 {
-		in.warnf(0, "the file has no edges")
+		in.warnOfNoEdges()
 	}
 	return nil
 }

@@ -8,10 +8,7 @@ import (
 
 // binaryFormats holds the first bytes of formats that people keep tables and matrices in, and that cannot be read.
 var binaryFormats = []struct{ magic, name string }{
-	{"PAR1", "a Parquet file"},
-	{"ARROW1", "a Feather (Arrow) file"},
-	{"FEA1", "a Feather file"},
-	{"\xff\xff\xff\xff", "an Arrow (Feather) stream"},
+	{"FEA1", "a Feather file of version 1"},
 	{"SQLite format 3\x00", "an SQLite database"},
 	{"Obj\x01", "an Avro file"},
 	{"\x93NUMPY", "a NumPy array"},
@@ -25,12 +22,23 @@ var binaryFormats = []struct{ magic, name string }{
 	{"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "an Excel workbook or another Office file"},
 }
 
-func refuseBinary(head []byte) error {
-	at := slices.IndexFunc(binaryFormats, func(f struct{ magic, name string }) bool { return bytes.HasPrefix(head, []byte(f.magic)) })
+var columnarFormats = map[string]string{"PAR1": "parquet", "ARROW1": "arrow", "\xff\xff\xff\xff": "arrow"}
+
+// checkBinary notes a columnar format, and refuses the other binary ones.
+func (s *Source) checkBinary(head []byte) error {
 	// A vertex may be called PAR1, as a gene is, but no table holds control characters.
-	isControl := func(c byte) bool { return c < ' ' && c != '\t' && c != '\n' && c != '\r' }
-	if at < 0 || !slices.ContainsFunc(head, isControl) {
+	if !slices.ContainsFunc(head, func(c byte) bool { return c < ' ' && c != '\t' && c != '\n' && c != '\r' }) {
 		return nil
 	}
-	return fmt.Errorf("this is %s, which cannot be read; export its edges as CSV", binaryFormats[at].name)
+	for magic, format := range columnarFormats {
+		if bytes.HasPrefix(head, []byte(magic)) {
+			s.Columnar = format
+		}
+	}
+	for _, format := range binaryFormats {
+		if bytes.HasPrefix(head, []byte(format.magic)) {
+			return fmt.Errorf("this is %s, which cannot be read; export its edges as CSV", format.name)
+		}
+	}
+	return nil
 }

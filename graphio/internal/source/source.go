@@ -1,4 +1,4 @@
-// Package source unwraps a file: it undoes compression, a tar archive and a
+// Package source unwraps a file: it undoes compression, a tar or zip archive and a
 // text encoding. Each is detected from the content.
 package source
 
@@ -11,14 +11,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path"
 	"strings"
 	"sync/atomic"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+	"github.com/ulikunitz/xz"
 
 	"github.com/warpblas/warpblas/internal/fileio/interrupt"
+	"github.com/warpblas/warpblas/internal/host/hostmem"
 )
 
 const (
@@ -39,6 +42,12 @@ type Source struct {
 	Name string
 	// Plain is true if the bytes come straight from the file, without decompression or decoding.
 	Plain bool
+	// Decoded is true if they have been turned into UTF-8.
+	Decoded bool
+	// Columnar is "parquet" or "arrow" if the content is that.
+	Columnar string
+	// File is what was opened.
+	File io.Reader
 	// Size is the file's length, or 0 if unknown.
 	Size int64
 
@@ -63,7 +72,7 @@ func (m *countingReader) Read(p []byte) (int, error) {
 // Open unwraps r, whose length is size or 0 if unknown. It tells progress, which
 // may be nil, how much of r has been read. The caller closes the result.
 func Open(ctx context.Context, r io.Reader, name string, size int64, progress func(done, total int)) (*Source, error) {
-	s := &Source{Name: name, Plain: true, Size: size, raw: &countingReader{r: interrupt.Source(ctx, r), progress: func(int64) {}}}
+	s := &Source{Name: name, Plain: true, Size: size, File: r, raw: &countingReader{r: interrupt.Source(ctx, r), progress: func(int64) {}}}
 	if progress != nil {
 		s.raw.progress = func(done int64) { progress(int(done), int(s.Size)) }
 	}
@@ -113,11 +122,11 @@ func (s *Source) openLayer(head []byte) (io.Reader, error) {
 	case len(head) == headBytes && s.archive == nil && bytes.HasPrefix(head[tarMagicAt:], []byte("ustar")) && bytes.IndexByte(head, 0) >= 0:
 		return s.openArchive()
 	case starts("PK\x03\x04"):
-		return nil, errors.New("a zip archive or a workbook cannot be read; unpack it, or save the sheet as CSV")
+		return s.openZip()
 	case starts("\xfd7zXZ"):
-		return nil, errors.New("xz compression cannot be read; unpack it, or pipe it through xzcat")
+		return xz.NewReader(s.Reader)
 	}
-	return nil, refuseBinary(head)
+	return nil, s.checkBinary(head)
 }
 
 func (s *Source) openArchive() (io.Reader, error) {
@@ -134,7 +143,6 @@ func (s *Source) openArchive() (io.Reader, error) {
 }
 
 // nextGraph moves to the next member that is a main file, and returns "" at the end.
-// SuiteSparse puts extras such as NAME/NAME_b.mtx beside NAME/NAME.mtx.
 func (s *Source) nextGraph() (string, error) {
 	for {
 		header, err := s.archive.Next()
@@ -143,12 +151,29 @@ func (s *Source) nextGraph() (string, error) {
 		} else if err != nil {
 			return "", err
 		}
-		folder, file := path.Base(path.Dir(header.Name)), path.Base(header.Name)
-		main := strings.HasSuffix(file, ".mtx") && !strings.HasPrefix(file, folder+"_") || strings.HasPrefix(file, "out.")
-		if main && header.Typeflag == tar.TypeReg && !strings.HasPrefix(file, ".") {
+		if isMainFile(header.Name) && header.Typeflag == tar.TypeReg {
 			return header.Name, nil
 		}
 	}
+}
+
+// isMainFile knows that SuiteSparse puts extras such as NAME/NAME_b.mtx beside NAME/NAME.mtx.
+func isMainFile(name string) bool {
+	folder, file := path.Base(path.Dir(name)), path.Base(name)
+	return (strings.HasSuffix(file, ".mtx") && !strings.HasPrefix(file, folder+"_") || strings.HasPrefix(file, "out.")) && !strings.HasPrefix(file, ".")
+}
+
+// Whole returns all the content, for a format that is read from its end. It is held in memory unless it is a plain file.
+func (s *Source) Whole() (*io.SectionReader, error) {
+	if file, ok := s.File.(*os.File); ok && s.Plain && s.Size > 0 {
+		return io.NewSectionReader(file, 0, s.Size), nil
+	}
+	limit := int64(hostmem.Limit() / 4)
+	data, err := io.ReadAll(io.LimitReader(s.Reader, limit))
+	if int64(len(data)) == limit {
+		err = errors.New("it passes a quarter of the memory here, which is the limit for this format in a stream; read it from a plain file")
+	}
+	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), err
 }
 
 // Offset returns how many bytes of a Plain source have been consumed.

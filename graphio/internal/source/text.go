@@ -48,6 +48,9 @@ func Encoding(name string) (encoding.Encoding, error) {
 // declared, which may be nil. Text that has neither and is not UTF-16 is left as it is.
 func (s *Source) DecodeText(declared encoding.Encoding) error {
 	head, _ := s.Peek(min(headBytes, s.Buffered()))
+	if s.Columnar != "" {
+		return nil
+	}
 	if declared == nil {
 		declared = unmarkedUTF16(head)
 	}
@@ -61,7 +64,7 @@ func (s *Source) DecodeText(declared encoding.Encoding) error {
 		}
 	}
 	if declared != nil && declared != unicode.UTF8 {
-		s.Reader, s.Plain = bufio.NewReader(transform.NewReader(s.Reader, strictDecoder{declared.NewDecoder()})), false
+		s.Reader, s.Plain, s.Decoded = bufio.NewReader(transform.NewReader(s.Reader, strictDecoder{declared.NewDecoder()})), false, true
 	}
 	return nil
 }

@@ -19,12 +19,13 @@ func (h Handle) carriedOp() *Op               { return h.op }
 func (h MonoidHandle) carriedMonoid() *Monoid { return h.monoid }
 
 type (
-	opDefinition     interface{ carriedOp() *Op }
+	// Definition is a type that embeds a Handle.
+	Definition       interface{ carriedOp() *Op }
 	monoidDefinition interface{ carriedMonoid() *Monoid }
 )
 
 // Of returns the untyped form of an operator's definition, or nil for the zero definition.
-func Of[D opDefinition](d D) *Op { return d.carriedOp() }
+func Of[D Definition](d D) *Op { return d.carriedOp() }
 
 // MonoidOf returns the untyped form of a monoid's definition. That of the zero definition has no Op.
 func MonoidOf[D monoidDefinition](d D) *Monoid {
@@ -35,7 +36,7 @@ func MonoidOf[D monoidDefinition](d D) *Monoid {
 }
 
 // SemiringOf returns the untyped form of a semiring's definition.
-func SemiringOf[M monoidDefinition, O opDefinition](d interface {
+func SemiringOf[M monoidDefinition, O Definition](d interface {
 	Add() M
 	Multiply() O
 },

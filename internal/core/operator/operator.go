@@ -38,6 +38,8 @@ type Op struct {
 	ID unique.Handle[Signature]
 	// Go is nil for a positional operator.
 	Go Func
+	// Inlined is zero unless the operator was generated.
+	Inlined Inlined
 
 	// monoid is the last one made of this operator, which is nearly always the next one too.
 	monoid atomic.Pointer[Monoid]

@@ -14,8 +14,8 @@ type Style func(row []byte, name string) []byte
 func (s *Set) Append(row []byte, v int, style Style) []byte {
 	if s.Names != nil {
 		return style(row, s.Names[v])
-	} else if s.Split != nil {
-		return style(row, s.askName(v))
+	} else if s.Split != nil || s.extension != nil {
+		return style(row, s.Name(v))
 	}
 	return strconv.AppendInt(row, s.Number(v), 10)
 }
@@ -63,3 +63,6 @@ func JSON(row []byte, name string) []byte {
 	}
 	return row
 }
+
+// Plain is the Style that changes nothing.
+func Plain(row []byte, name string) []byte { return append(row, name...) }

@@ -5,18 +5,22 @@ package label
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 )
 
-// Set is a list of distinct labels in the order of Compare. At most one of
-// Numbers, Names and Split is set; with none, the labels count up from First.
+// Set is a list of distinct labels, in the order of Compare unless it is Unordered or extended. At most one of
+// Numbers, Names, Split and extension is set; with none, the labels count up from First.
 type Set struct {
 	Len     int
 	First   int64
 	Numbers []int64
 	Names   []string
 	Split   *Split
+	// order lists the vertices by their Names, if those are not in order.
+	order     []uint32
+	extension *extension
 }
 
 // Counting returns the n labels from first on.
@@ -39,19 +43,11 @@ func (s *Set) Subset(positions []int) (*Set, error) {
 	if s.Split != nil {
 		return s.Split.subset(positions)
 	}
-	var names []string
-	var numbers []int64
-	for _, v := range positions {
-		name := s.Name(v)
-		if number, ok := canonicalInteger(name); ok {
-			numbers = append(numbers, number)
-		}
-		names = append(names, name)
+	names := make([]string, len(positions))
+	for k, v := range positions {
+		names[k] = s.Name(v)
 	}
-	if len(numbers) == len(names) {
-		return OfNumbers(numbers), nil
-	}
-	return &Set{Len: len(names), Names: names}, nil
+	return OfNames(names)
 }
 
 // Number returns label v of a set without Names.
@@ -68,16 +64,26 @@ func (s *Set) Name(v int) string {
 		return s.Names[v]
 	} else if s.Split != nil {
 		return s.askName(v)
+	} else if s.extension != nil {
+		return s.extension.name(v)
 	}
 	return strconv.FormatInt(s.Number(v), 10)
 }
 
 // Index returns the position of a label.
 func (s *Set) Index(name string) (v int, found bool) {
-	if s.Names != nil {
+	switch {
+	case s.order != nil:
+		if k, found := sort.Find(s.Len, func(k int) int { return Compare(name, s.sorted(k)) }); found {
+			return int(s.order[k]), true
+		}
+		return 0, false
+	case s.Names != nil:
 		return slices.BinarySearchFunc(s.Names, name, Compare)
-	} else if s.Split != nil {
+	case s.Split != nil:
 		return s.askIndex(name)
+	case s.extension != nil:
+		return s.extension.index(name)
 	}
 	number, ok := canonicalInteger(name)
 	switch {

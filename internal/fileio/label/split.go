@@ -14,9 +14,9 @@ import (
 type Split struct {
 	Comm *comm.Comm
 	// own holds the labels from starts[Comm.Rank] on.
-	own    *Set
-	starts []int
-	named  bool
+	own              *Set
+	starts           []int
+	named, unordered bool
 	// whole is gathered once the program has asked for so many labels that single rounds would cost more.
 	whole *Set
 	asked int
@@ -111,12 +111,41 @@ func listed(sets []*Set) (numbers []int64, names []string) {
 	return numbers, names
 }
 
-func concatenated(sets []*Set) *Set {
+func concatenated(sets []*Set) (*Set, error) {
 	numbers, names := listed(sets)
-	if names != nil {
-		return &Set{Len: len(names), Names: names}
+	if names == nil && slices.IsSorted(numbers) {
+		return OfNumbers(numbers), nil
+	} else if names == nil {
+		names = (&Set{Len: len(numbers), Numbers: numbers}).spelled().Names
 	}
-	return OfNumbers(numbers)
+	return OfNames(names)
+}
+
+// Deal splits the labels that the first process has.
+func Deal(c *comm.Comm, all *Set) (*Set, error) {
+	unordered, err := comm.Any(c, all.Unordered())
+	if err != nil {
+		return nil, err
+	}
+	parts := make([]*Set, c.Size)
+	for p := range parts {
+		parts[p] = all.slice(all.Len*p/c.Size, all.Len*(p+1)/c.Size)
+	}
+	if parts, err = comm.Swap(c, "Labels", parts); err != nil {
+		return nil, err
+	}
+	own := parts[0]
+	if unordered {
+		if own, err = OfNames(own.Names); err != nil {
+			return nil, err
+		} else if !own.Named() {
+			own = own.spelled()
+		}
+	}
+	if all, err = Join(c, own); err == nil && all.Split != nil {
+		all.Split.unordered = unordered
+	}
+	return all, err
 }
 
 func union(sets []*Set) *Set {
@@ -179,14 +208,19 @@ func Merge(c *comm.Comm, own *Set) (all *Set, indexOf []uint32, err error) {
 
 // Whole returns s with all its labels in this process.
 func (s *Set) Whole() (*Set, error) {
-	if s.Comm() == nil {
+	if s.extension != nil { // whose base then answers by itself
+		_, err := s.extension.base.Whole()
+		return s, err
+	} else if s.Split == nil {
 		return s, nil
 	} else if s.Split.whole == nil {
 		ranges, err := comm.Gather(s.Comm(), "Labels", s.Own())
 		if err != nil {
 			return nil, err
 		}
-		s.Split.whole = concatenated(ranges)
+		if s.Split.whole, err = concatenated(ranges); err != nil {
+			return nil, err
+		}
 	}
 	return s.Split.whole, nil
 }
@@ -210,7 +244,7 @@ func (s *Split) subset(positions []int) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	return concatenated(answers), nil
+	return concatenated(answers)
 }
 
 // ask returns the answer of the process that has one. find gets some labels, and the index of their first.

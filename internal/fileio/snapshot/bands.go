@@ -104,7 +104,7 @@ func (h header) splits(size int64) bool {
 		sections++
 	}
 	return h.Flags&(isVector|isFull|hasRowIDs|hasColIDs) == 0 && t != nil && t.Size == int(h.ElementSize) && h.StoredRows == h.Rows && h.StoredCols == h.Cols &&
-		h.Entries > 0 && max(h.Entries, h.LabelBytes) < uint64(size) && 8*(h.Rows+1)+4*h.Entries+values*uint64(t.Size)+h.LabelBytes+crc32.Size*sections == uint64(size)
+		h.Entries > 0 && h.LabelForm != unorderedLabels && max(h.Entries, h.LabelBytes) < uint64(size) && 8*(h.Rows+1)+4*h.Entries+values*uint64(t.Size)+h.LabelBytes+crc32.Size*sections == uint64(size)
 }
 
 // part returns the items from lo up to hi of a section that has count of them. The processes' parts follow each other, and may overlap.

@@ -116,15 +116,15 @@ func (d *decoder) header() (h header) {
 	if d.read("header", head[:fixed]); d.err == nil && !bytes.HasPrefix(head, []byte(Magic)) {
 		d.err = errors.New("this is not a .grb snapshot")
 	}
-	if found := binary.LittleEndian.Uint32(head[len(Magic):]); d.err == nil && found != version {
-		d.err = fmt.Errorf("the snapshot is of version %d, and this release reads only version %d", found, version)
+	if found := binary.LittleEndian.Uint32(head[len(Magic):]); d.err == nil && (found < plainVersion || found > newestVersion) {
+		d.err = fmt.Errorf("the snapshot is of version %d, and this release reads only versions %d and %d", found, plainVersion, newestVersion)
 	}
 	d.read("header", head[fixed:])
 	if d.checkSum("header", crc32.Checksum(head, castagnoli)); d.err != nil {
 		return h
 	}
 	_, d.err = binary.Decode(head[len(Magic):], binary.LittleEndian, &h)
-	d.check(h.Flags&^knownFlags == 0 && int(h.TypeCode) < len(types) && h.LabelForm <= nameLabels, "unknown code in its header")
+	d.check(h.Flags&^knownFlags == 0 && int(h.TypeCode) < len(types) && (h.LabelForm <= nameLabels || h.LabelForm == unorderedLabels && h.Version > plainVersion), "unknown code in its header")
 	d.check(max(h.Rows, h.Cols) <= maxDim && max(h.StoredRows, h.StoredCols) <= store.MaxDim &&
 		h.Entries <= h.StoredRows*h.StoredCols && h.ElementSize > 0 && h.ElementSize <= maxElement, "impossible size in its header")
 	d.check(h.Flags&isVector == 0 || h.Rows == 1 && h.Flags&(isSymmetric|hasRowIDs) == 0, "a vector is not one plain row")
@@ -223,11 +223,15 @@ func (d *decoder) labels(h header) *label.Set {
 			if at += width; d.check(width > 0 && length > 0 && length <= uint64(len(data)-at), labelFault) {
 				name, n := text[at:][:length], len(set.Names)
 				d.err = d.pool.Context.Err()
-				d.check(utf8.ValidString(name) && (n == 0 || label.Compare(set.Names[n-1], name) < 0), labelFault)
+				d.check(utf8.ValidString(name) && (n == 0 || h.LabelForm == unorderedLabels || label.Compare(set.Names[n-1], name) < 0), labelFault)
 				set.Names, at = append(set.Names, name), at+len(name)
 			}
 		}
-		d.check(len(set.Names) == set.Len, labelFault)
+		if d.check(len(set.Names) == set.Len, labelFault) && h.LabelForm == unorderedLabels {
+			var err error
+			set, err = label.OfNames(set.Names)
+			d.check(err == nil, labelFault)
+		}
 	}
 	return set
 }

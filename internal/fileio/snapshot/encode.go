@@ -42,8 +42,11 @@ func Encode(w io.Writer, im *Image) error {
 		return err
 	}
 	h := header{
-		Version: version, TypeCode: uint32(max(slices.Index(types, a.Type), 0)), ElementSize: uint32(a.Type.Size),
+		Version: plainVersion, TypeCode: uint32(max(slices.Index(types, a.Type), 0)), ElementSize: uint32(a.Type.Size),
 		Rows: uint64(im.Rows), Cols: uint64(im.Cols), Entries: uint64(im.Total()), LabelForm: form, LabelBytes: uint64(labelBytes),
+	}
+	if form == unorderedLabels {
+		h.Version = newestVersion
 	}
 	h.flag(isVector, im.Vector)
 	h.flag(isSymmetric, im.Symmetric)
@@ -141,6 +144,9 @@ func encodeLabels(set *label.Set) (form uint64, data []byte) {
 	}
 	for _, name := range set.Own().Names {
 		data = append(binary.AppendUvarint(data, uint64(len(name))), name...)
+	}
+	if set.Unordered() {
+		return unorderedLabels, data
 	}
 	return nameLabels, data
 }

@@ -104,8 +104,8 @@ func MakeUniform[T any](im *Image, x T) {
 // Magic starts every snapshot. As in PNG's, its bytes show a transfer that took the file for text.
 const Magic = "\x89GRB\r\n\x1a\n"
 
-// version is the newest that this package reads, and the one it writes.
-const version = 1
+// Version 2 adds only unorderedLabels, and is written only for those.
+const plainVersion, newestVersion = 1, 2
 
 // header is the first section, after Magic.
 type header struct {
@@ -135,6 +135,7 @@ const (
 	countingLabels
 	numberLabels
 	nameLabels
+	unorderedLabels
 )
 
 // types holds each scalar type at its code. Code 0 is a struct or an array, known by its size alone.

@@ -103,7 +103,8 @@ func (d *definitions) op(name string, op operator.Signature) {
 	d.write("static INLINE Z apply(", parameters[op.Arity], ") { return convert<Z>((\n#line 1 \"operator ")
 	d.write(strings.Map(quotable, op.Name))
 	if !op.Builtin() {
-		d.write(" = ", strings.Map(quotable, op.CUDA))
+		const longest = 400 // a generated one runs to pages
+		d.write(" = ", strings.Map(quotable, op.CUDA[:min(len(op.CUDA), longest)]))
 	}
 	d.write("\"\n", op.CUDA, "\n)); } };\n", DefinitionsOrigin)
 }

@@ -46,6 +46,16 @@ func (b *Binder) Map(dst *store.Array, f backend.Formula) (bound Bound, blocks, 
 	return b.bind(program), BlocksFor(f.Slots()/run+f.Slots()%run, rounds*BlockThreads), rounds
 }
 
+// Applying returns a program that applies an operator and does nothing else.
+func Applying(op *operator.Op) *Program {
+	root := &backend.Node{Kind: backend.Apply, Type: op.Out, Op: op}
+	for _, t := range op.In[:op.Arity] {
+		root.Args = append(root.Args, &backend.Node{Kind: backend.Leaf, Type: t, Array: sampleArray(store.Full, t)})
+	}
+	bound, _, _ := new(Binder).Map(sampleArray(store.Full, op.Out), backend.Formula{Root: root, Rows: 1, Cols: 1, Total: true})
+	return bound.Program
+}
+
 // scatters reports whether the entries of a sparse domain go to their positions in a dense array.
 func scatters(dst *store.Array, f backend.Formula) bool { return f.Domain != nil && dst.Dense() }
 

@@ -1,0 +1,390 @@
+package parse
+
+// Formats whose rows have named, typed columns: JSON Lines, GraphML's edges, Parquet, Arrow, and a program's own slices.
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/warpblas/warpblas/graphio/internal/column"
+	"github.com/warpblas/warpblas/graphio/internal/source"
+	"github.com/warpblas/warpblas/internal/cluster/comm"
+	"github.com/warpblas/warpblas/internal/core/elem"
+	"github.com/warpblas/warpblas/internal/core/store"
+	"github.com/warpblas/warpblas/internal/fileio/label"
+	"github.com/warpblas/warpblas/internal/host/hostmem"
+	"github.com/warpblas/warpblas/internal/host/parallel"
+)
+
+// Readers holds, by format, the readers that live in a package of their own. It is filled in at start-up.
+var Readers = map[string]func(*Records, *source.Source) error{}
+
+// Records turns rows into tuples.
+type Records struct {
+	table
+	in *input
+	// Wanted lists the columns that are read: the source, the target, the weight if there is one, and those of the conditions.
+	Wanted []int
+	// Narrow says that the weights are float32, and Textual that the labels come as strings.
+	Narrow, Textual bool
+	parts           []*Part
+}
+
+// NewRecords starts a table that is no file.
+func NewRecords(pool parallel.Pool, name string, opts Options) *Records {
+	return newRecords(newInput(pool, &source.Source{Name: name}, opts))
+}
+
+func newRecords(in *input) *Records {
+	return &Records{table: table{layout: &layout{}, knownEncoding: true, skipMissing: in.opts.Missing == "skip"}, in: in}
+}
+
+// Pool returns the threads to read with.
+func (r *Records) Pool() parallel.Pool { return r.in.pool }
+
+// Share returns which of n parts this process reads.
+func (r *Records) Share(n int) (lo, hi int) { return r.in.opts.Comm.Share(n) }
+
+// bytesPerRow is the least memory that building takes for a row.
+const bytesPerRow = 32
+
+// Expect refuses a table that claims more rows than there is memory for.
+func (r *Records) Expect(rows int) error {
+	if limit := hostmem.Limit() / bytesPerRow; rows < 0 || rows > limit {
+		return fmt.Errorf("it has %d rows, and the limit in the memory here is %d", rows, limit)
+	}
+	return nil
+}
+
+// SetColumns finds the roles of the columns.
+func (r *Records) SetColumns(names []string) (err error) {
+	opts, known := r.in.opts, true
+	for _, name := range names {
+		r.header = append(r.header, field{text: []byte(name)})
+	}
+	header := sampleRow{fields: r.header}
+	if opts.Columns != nil {
+		r.roles, known = chosenRoles(opts.Columns, header)
+		known = known && max(r.source, r.target, r.weight) < len(names)
+	} else if r.roles, known = namedRoles(header.names(), []sampleRow{{}}); !known {
+		r.roles, known = roles{0, 1, namedWeight(header.names())}, len(names) == 2 || len(names) == 3 && namedWeight(header.names()) == 2
+	}
+	if !known {
+		return r.in.faultf(0, "choose the source, the target and any weight with --columns, among %s", listNames(r.header))
+	}
+	if r.Wanted = []int{r.source, r.target}; opts.Unweighted {
+		r.weight = -1
+	} else if r.weight >= 0 {
+		r.Wanted = append(r.Wanted, r.weight)
+	}
+	r.where, err = r.in.conditions(r.header)
+	for _, c := range r.where {
+		r.Wanted = append(r.Wanted, c.at)
+	}
+	return err
+}
+
+// Weighted reports whether the third of Wanted is the weight.
+func (r *Records) Weighted() bool { return r.weight >= 0 }
+
+func (r *Records) kind() column.Kind {
+	if r.weight < 0 {
+		return column.None
+	}
+	return column.Int
+}
+
+// add takes a row's Wanted cells.
+func (r *Records) add(b *batch, cells []Cell) error {
+	for k := range r.where {
+		if holds, err := r.where[k].holds(cells[len(cells)-len(r.where)+k]); !holds {
+			return err
+		}
+	}
+	for end, cell := range cells[:2] {
+		absent := cell.Kind == Null || math.IsNaN(cell.Float) || cell.Kind == String && len(cell.Text) == 0
+		if r.skipMissing && (absent || cell.Kind == String && isMissing(cell.Text)) {
+			return nil
+		} else if absent {
+			return fmt.Errorf("the %s is null or empty (--missing skip leaves out such rows)", [...]string{"source", "target"}[end])
+		}
+	}
+	source, err := r.idOf(b, cells[0])
+	if err != nil {
+		return err
+	}
+	target, err := r.idOf(b, cells[1])
+	if err == nil && r.weight >= 0 {
+		err = b.addWeight(cells[2])
+	}
+	b.rows, b.cols = append(b.rows, source), append(b.cols, target)
+	b.records++
+	return err
+}
+
+func (r *Records) idOf(b *batch, cell Cell) (uint32, error) {
+	const exactBelow = 1 << 53
+	switch {
+	case cell.Kind == Int:
+		return b.ids.Number(cell.Int), nil
+	case cell.Kind == String:
+		return r.id(b, cell.Text)
+	case cell.Kind != Time && cell.Float == math.Trunc(cell.Float) && math.Abs(cell.Float) < exactBelow: // as pandas leaves ids that had a null
+		return b.ids.Number(int64(cell.Float)), nil
+	}
+	return 0, errors.New("an id must be an integer or a string; see --columns")
+}
+
+func (b *batch) addWeight(cell Cell) error {
+	switch {
+	case cell.Kind == Null:
+		return errors.New("the weight is null (--unweighted ignores all weights)")
+	case cell.Kind == String:
+		if err := b.addValue(cell.Text, 64, true); err != nil {
+			return fmt.Errorf("bad weight: %w; --columns chooses another column and --unweighted none", err)
+		}
+	case cell.Kind == Int && b.values.Kind == column.Int:
+		b.values.Words = append(b.values.Words, uint64(cell.Int))
+	default:
+		if b.values.Kind == column.Int {
+			b.values.ToFloat()
+		}
+		b.values.Words = append(b.values.Words, math.Float64bits(cell.number()))
+	}
+	return nil
+}
+
+// Column is some rows of a column. Ints or Floats, if set, hold them all, and Cell returns any.
+type Column struct {
+	Ints   []int64
+	Floats []float64
+	Cell   func(k int) Cell
+}
+
+// Part is consecutive rows, which one goroutine adds.
+type Part struct {
+	r    *Records
+	row  int
+	done []batch
+}
+
+// NewPart returns the next part, which starts after so many rows.
+func (r *Records) NewPart(rowsBefore int) *Part {
+	r.parts = append(r.parts, &Part{r: r, row: rowsBefore + 1})
+	return r.parts[len(r.parts)-1]
+}
+
+// Add takes n rows of the Wanted columns.
+func (p *Part) Add(n int, columns []Column) error {
+	r := p.r
+	b := &batch{rows: make([]uint32, 0, n), cols: make([]uint32, 0, n), values: column.Column{Kind: r.kind()}, ids: r.ids.NewBatch(r.in.pool)}
+	if b.lines.note(0, p.row); r.weight >= 0 {
+		b.values.Words = make([]uint64, 0, n)
+	}
+	if !r.addNumbers(b, n, columns) {
+		cells := make([]Cell, len(columns))
+		for k := range n {
+			for c := range cells {
+				cells[c] = columns[c].Cell(k)
+			}
+			if err := r.add(b, cells); err != nil {
+				return &Fault{File: r.in.source.Name, Line: p.row + k, Err: err, InRows: true}
+			}
+			b.lines.note(b.records, p.row+k+1)
+		}
+	}
+	if b.ids.Resolve(b.rows, b.cols); r.in.opts.DropValues {
+		b.values = column.Column{}
+	}
+	b.ids = nil
+	p.row, p.done = p.row+n, append(p.done, *b)
+	return r.in.pool.Context.Err()
+}
+
+// AddBlocks adds n rows on all threads. column returns one of the table's columns from a row on.
+func (r *Records) AddBlocks(rowsBefore, n int, column func(at, lo int) Column) error {
+	var parts []*Part
+	for lo := 0; lo < n; lo += parallel.Block {
+		parts = append(parts, r.NewPart(rowsBefore+lo))
+	}
+	errs := make([]error, len(parts)+1)
+	errs[len(parts)] = r.in.pool.Blocks(n, func(lo, hi int) {
+		columns := make([]Column, len(r.Wanted))
+		for k, at := range r.Wanted {
+			columns[k] = column(at, lo)
+		}
+		errs[lo/parallel.Block] = parts[lo/parallel.Block].Add(hi-lo, columns)
+	})
+	return cmp.Or(errs...)
+}
+
+// addNumbers is the fast path for integer ids and plain weights.
+func (r *Records) addNumbers(b *batch, n int, columns []Column) bool {
+	if len(r.where) > 0 || columns[0].Ints == nil || columns[1].Ints == nil || r.weight >= 0 && columns[2].Ints == nil && columns[2].Floats == nil {
+		return false
+	}
+	b.rows, b.cols, b.records = b.rows[:n], b.cols[:n], n
+	for k, source := range columns[0].Ints[:n] {
+		b.rows[k], b.cols[k] = b.ids.Number(source), b.ids.Number(columns[1].Ints[k])
+	}
+	if r.weight >= 0 && columns[2].Ints != nil {
+		b.values.Words = append(b.values.Words, store.Slice[uint64](store.Own(columns[2].Ints[:n]))...)
+	} else if r.weight >= 0 {
+		b.values = column.Column{Kind: column.Float, Words: append(b.values.Words, store.Slice[uint64](store.Own(columns[2].Floats[:n]))...)}
+	}
+	return true
+}
+
+// Data joins the parts.
+func (r *Records) Data() (*Data, error) {
+	var batches []batch
+	for _, p := range r.parts {
+		batches, p.done = append(batches, p.done...), nil
+	}
+	kind := r.kind()
+	if r.in.opts.DropValues {
+		kind = column.None
+	}
+	all, err := r.in.concatenate(batches, kind)
+	if err != nil {
+		return nil, err
+	}
+	r.inRows = true
+	data, err := r.finish(r.in, all)
+	if err == nil {
+		if data.Textual = r.Textual; r.Narrow && data.Values.Kind != column.None {
+			data.Type = elem.Float32
+		}
+	}
+	return data, err
+}
+
+// concatenate joins batches whose lines count from 1. Integers become floats if any process has a float.
+func (in *input) concatenate(batches []batch, kind column.Kind) (*tuples, error) {
+	floats, err := comm.Any(in.opts.Comm, slices.ContainsFunc(batches, func(b batch) bool { return b.values.Kind == column.Float }))
+	if err != nil {
+		return nil, err
+	} else if floats {
+		kind = column.Float
+	}
+	all, starts := &tuples{}, make([]int, len(batches))
+	for k, b := range batches {
+		for _, mark := range b.lines {
+			all.lines.note(all.records+mark.record, mark.line)
+		}
+		starts[k], all.records = all.records, all.records+len(b.rows)
+	}
+	all.rows, all.cols = parallel.Make[uint32](all.records), parallel.Make[uint32](all.records)
+	all.values = column.Column{Kind: kind, Words: parallel.Make[uint64](all.records * kind.Width())}
+	return all, in.pool.Each(len(batches), func(k int) {
+		b := &batches[k]
+		if b.values.Kind == column.Int && floats {
+			b.values.ToFloat()
+		}
+		copy(all.rows[starts[k]:], b.rows)
+		copy(all.cols[starts[k]:], b.cols)
+		copy(all.values.Words[starts[k]*kind.Width():], b.values.Words)
+		*b = batch{}
+	})
+}
+
+// finish gives tuples that need no further checks their labels.
+func (t *table) finish(in *input, edges *tuples) (*Data, error) {
+	data := &Data{Name: in.source.Name, RowOf: edges.rows, ColOf: edges.cols, Values: edges.values, Type: edges.values.Kind.Type(), IsTable: true, InRows: t.inRows, lines: edges.lines, files: t.files}
+	err := t.numberVertices(in, data)
+	if err == nil {
+		err = in.mergeLabels(data)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if some, err := in.anywhere(len(data.RowOf) > 0); err != nil {
+		return nil, err
+	} else if !some {
+		in.warnOfNoEdges()
+	}
+	data.Rows, data.Cols = data.Labels.Len, data.Labels.Len
+	return data, nil
+}
+
+func (in *input) warnOfNoEdges() {
+	if in.opts.IsPart {
+		return
+	} else if len(in.opts.Where) > 0 {
+		in.warnf(0, "no row meets the conditions, so there are no edges")
+	} else {
+		in.warnf(0, "the file has no edges")
+	}
+}
+
+// mergeLabels replaces this process's labels by those of all, after telling a bipartite graph's sides apart.
+func (in *input) mergeLabels(data *Data) (err error) {
+	if in.opts.Bipartite {
+		if err := data.separateSides(in.pool); err != nil {
+			return err
+		}
+	}
+	var index []uint32
+	if data.Labels, index, err = label.Merge(in.opts.Comm, data.Labels); err != nil {
+		return err
+	}
+	return data.Renumber(in.pool, index)
+}
+
+// separateSides gives sources and targets the prefixes of their sides.
+func (d *Data) separateSides(pool parallel.Pool) (err error) {
+	var ids label.Dictionary
+	for side, ends := range [...][]uint32{d.RowOf, d.ColOf} {
+		used := make([]bool, d.Labels.Len)
+		for _, v := range ends {
+			used[v] = true
+		}
+		index, err := intern(pool, &ids, d.Labels, [...]string{leftSide, rightSide}[side], used)
+		if err != nil {
+			return err
+		}
+		for k, v := range ends {
+			ends[k] = index[v]
+		}
+	}
+	d.Labels, err = ids.Renumber(pool, d.RowOf, d.ColOf)
+	return err
+}
+
+// intern returns the ids of some labels after a prefix. used, unless nil, says which.
+func intern(pool parallel.Pool, ids *label.Dictionary, labels *label.Set, prefix string, used []bool) ([]uint32, error) {
+	index := make([]uint32, labels.Len)
+	return index, pool.Blocks(labels.Len, func(lo, hi int) {
+		batch := ids.NewBatch(pool)
+		for v := lo; v < hi; v++ {
+			switch {
+			case used != nil && !used[v]:
+			case labels.Named():
+				index[v] = batch.Text([]byte(prefix + labels.Name(v)))
+			case prefix == "":
+				index[v] = batch.Number(labels.Number(v))
+			default:
+				index[v] = batch.Text(strconv.AppendInt([]byte(prefix), labels.Number(v), 10))
+			}
+		}
+		batch.Resolve(index[lo:hi])
+	})
+}
+
+func readByReader(in *input) (*Data, error) {
+	read, r := Readers[in.opts.Format], newRecords(in)
+	if read == nil {
+		return nil, in.faultf(0, "this is %s, which a program reads only if it imports graphio/arrowio", map[string]string{"parquet": "Parquet", "arrow": "Arrow (Feather)"}[in.opts.Format])
+	}
+	err := read(r, in.source)
+	if _, placed := errors.AsType[*Fault](err); err != nil && !placed {
+		return nil, in.faultf(0, "%w", source.Explain(err))
+	} else if err != nil {
+		return nil, err
+	}
+	return r.Data()
+}
