@@ -1,6 +1,6 @@
 # Builds the benchmarks and the GPU's peers into OUT, which can be copied to a machine without Go.
 OUT ?= ../build/bench
-PROGRAMS ?= cpubench gpubench growth sweep
+PROGRAMS ?= cpubench gpubench growth sweep changes clusterbench
 NVCC ?= nvcc
 # PTX for the same architecture goes along, so later cards run the peers too.
 ARCH ?= sm_90

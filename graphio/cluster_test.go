@@ -65,6 +65,8 @@ func clusterFiles(t *testing.T) []clusterFile {
 		{name: "marks.tsv", text: rows("%d\t%d\t%d", map[int]string{9000: "1\t2\t1.5", 13_000: "1\t3\t1,5"})},
 		{name: "gephi.csv", text: "Source,Target,Weight,Type\n" + rows("%d,%d,%d,Directed", map[int]string{13_000: "2,3,1,Undirected"})},
 		{name: "out.konect", text: fmt.Sprintf("%% sym posweighted\n%% %d 9500 9500\n", sharedRows) + rows("%d %d %d", nil), opts: Options{Duplicates: DuplicatesMax}},
+		{name: "sides.txt", text: rows("%d %d %d", nil), opts: Options{Bipartite: true, Where: []string{"3 > 0"}}},
+		{name: "lines.jsonl", text: rows(`{"src": "a%d", "dst": %d, "w": %d}`, nil), opts: Options{Duplicates: DuplicatesMean}},
 		{name: "general.mtx", text: market("general", sharedRows)},
 		{name: "symmetric.mtx", text: market("symmetric", sharedRows)},
 		{name: "excess.mtx", text: market("general", 12_000)},
@@ -111,6 +113,12 @@ func TestClusterReadsAndWritesAsOneProcessDoes(t *testing.T) {
 		for _, name := range []string{"kron:13", "urand:3", "planted:9:4", "grid:17", "grid:1", "kron:99", "absent.txt"} {
 			compare(t, name, Options{})
 		}
+		folder := filepath.Join(folders[0], "parts")
+		if c.Rank() == 0 {
+			partFiles(t, folder, parts)
+		}
+		require.NoError(t, eng.Agree(nil))
+		compare(t, folder, Options{Duplicates: DuplicatesLast})
 		for _, f := range clusterFiles(t) {
 			t.Run(f.name, func(t *testing.T) {
 				name := put(f.name, []byte(f.text))
@@ -127,7 +135,11 @@ func TestClusterReadsAndWritesAsOneProcessDoes(t *testing.T) {
 				}
 				split, err := Load[float64](t.Context(), eng, name, f.opts)
 				require.NoError(t, err)
-				for _, output := range []string{"g.mtx", "g.txt", "g.csv", "g.grb"} {
+				for _, output := range []string{"g.mtx", "g.txt", "g.csv", "g.jsonl", "g.graphml", "g.grb"} {
+					if f.name == "wide.mtx" && output == "g.graphml" {
+						require.ErrorContains(t, Save(t.Context(), filepath.Join(own, output), lone, WriteOptions{}), "limit")
+						continue
+					}
 					var warnings [2]string
 					names := [2]string{filepath.Join(own, "lone"+output), filepath.Join(folders[0], output)}
 					for k, g := range []*Graph[float64]{lone, split} {

@@ -34,13 +34,12 @@ func checkRefusals(t *testing.T, file string, refusals map[string][]string) {
 
 func TestKnownFormatsAreRefusedByName(t *testing.T) {
 	refusals := map[string][]string{
-		"GraphML": {"<?xml version='1.0'?>\n<!-- a > b -->\n<graphml xmlns='x'>\n", "<graphml><graph/></graphml>"},
 		"GEXF":    {"\ufeff<?xml version='1.0'?>\n<gexf version='1.3'>\n"},
 		"XML":     {"<?xml version='1.0'?>\n<network>\n", "<graph directed=\"1\">\n", "<edges>\n <edge/>\n"},
 		"GML":     {"graph [\n  node [\n    id 0\n", "Creator \"x y\"\r\ngraph\r\n[\r\n  directed 0\r\n"},
 		"DOT":     {"digraph G {\n1 -> 2;\n}\n", "// x\n/* y\n*/ strict graph \"a b\"\n{ a -- b }\n", "graph{\n}"},
 		"Pajek":   {"*Vertices 2\n1 a\n2 b\n*Arcs\n1 2\n", "% x\n*network y\n*vertices 2\n"},
-		"JSON":    {"{\"source\": 1, \"target\": 2}\n{\"source\": 2, \"target\": 3}\n", "[[1, 2], [2, 3]]", "{\n \"links\": [\n  {\"w\": NaN}", "[1,2]\n[2,3]\n", `{"edges":[]}`},
+		"JSON":    {"[[1, 2], [2, 3]]", "{\n \"links\": [\n  {\"w\": NaN}", "[1,2]\n[2,3]\n", `{"edges":[]}`},
 		"Mermaid": {"graph TD\n A --> B\n"},
 		"UCINET":  {"DL n=3\nformat = edgelist1\n"},
 		"GDF":     {"nodedef>name VARCHAR,label VARCHAR\na,b\n"},

@@ -141,7 +141,7 @@ func TestGeneratedGraphs(t *testing.T) {
 
 func TestBadOptionsAndReuse(t *testing.T) {
 	for _, opts := range []Options{
-		{Format: "xml"}, {Duplicates: "mean"}, {Header: "maybe"}, {Encoding: "morse"}, {Decimal: ';'}, {Delimiter: '"'},
+		{Format: "xml"}, {Duplicates: "median"}, {Header: "maybe"}, {Encoding: "morse"}, {Decimal: ';'}, {Delimiter: '"'},
 		{Skip: -1}, {Columns: []string{"1"}}, {Columns: []string{"0", "1"}}, {Columns: []string{"a", "b"}, Header: HeaderNo},
 	} {
 		_, err := Open(t.Context(), "grid:2", opts)

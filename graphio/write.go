@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"reflect"
 	"slices"
 
@@ -178,6 +179,9 @@ func write(ctx context.Context, eng *gb.Engine, w io.Writer, name string, image 
 	pool, isTable := parallel.New(ctx, opts.Threads), format != MatrixMarket && format != Snapshot
 	if isTable && (im.Vector || im.Rows != im.Cols || im.Array.Type.IsComplex()) {
 		return fmt.Errorf("%w: %s: a table holds only a square matrix of real values; write .mtx or .grb", gb.ErrArgument, name)
+	}
+	if format == GraphML && im.Rows > math.MaxInt32 {
+		return fmt.Errorf("%w: %s: GraphML lists every vertex, and the limit is 2^31-1", gb.ErrArgument, name)
 	}
 	// Found first, so that nothing can fail once the file is replaced.
 	loss, err := lossIn(ctx, format, im, opts)

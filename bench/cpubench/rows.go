@@ -58,7 +58,7 @@ type row struct {
 func (r row) name() string { return r.work.work + "/" + filepath.Base(r.graph) }
 
 func allRows(scale int, own string) (rows []row) {
-	for _, w := range slices.Concat(works, extractions, denseWorks, handWorks) {
+	for _, w := range slices.Concat(works, extractions, denseWorks, handWorks, []work{ownWork}) {
 		if own != "" {
 			rows = append(rows, row{w, own})
 			continue

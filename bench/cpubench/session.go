@@ -50,6 +50,7 @@ type contest struct {
 	peer func(*peer) []method
 	// byHand, if set, is the peer instead.
 	byHand *method
+	byWhom string
 	// inPython, if set, runs and checks the peer instead.
 	inPython func(options, *report.Result) error
 	// gonum is nil if gonum has no such operation.
@@ -196,7 +197,7 @@ func (s *session) measure(r row, out *report.Result) error {
 		return c.inPython(s.options, out)
 	}
 	if out.Peer = peerName; c.byHand != nil {
-		out.Peer, c.peer = byHandName, func(*peer) []method { return []method{*c.byHand} }
+		out.Peer, c.peer = cmp.Or(c.byWhom, byHandName), func(*peer) []method { return []method{*c.byHand} }
 	}
 	if err := withPeer(s.library, in, func(p *peer) error { return s.measurePeer(p, c, out) }); err != nil {
 		return fmt.Errorf("%s: %w", out.Peer, err)

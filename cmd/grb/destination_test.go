@@ -20,8 +20,8 @@ func contentsOf(t *testing.T, path string) string {
 func TestANameThatPromisesAnotherFormatIsRefused(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for line, promise := range map[string]string{
-		"pagerank -o x.parquet": ".parquet", "pagerank -o x.jsonl": ".jsonl", "pagerank -o x.csv.xz": ".xz", "pagerank -o x.xlsx": ".xlsx",
-		"stats -o X.Feather.gz": ".feather", "msf -o x.mtx": ".mtx", "triangles --total -o x.npy": ".npy", "kcore -o x.tar.gz": ".tar",
+		"pagerank -o x.orc": ".orc", "pagerank -o x.gexf": ".gexf", "pagerank -o x.csv.xz": ".xz", "pagerank -o x.xlsx": ".xlsx",
+		"stats -o X.Avro.gz": ".avro", "msf -o x.mtx": ".mtx", "triangles --total -o x.npy": ".npy", "kcore -o x.tar.gz": ".tar",
 		"pagerank -o x.zip --output-format csv": ".zip", "convert x.csv.xz": ".xz", "convert x.lz4 --to csv": ".lz4",
 		"convert x.csv --write-vertices v.json": ".json", "convert x.csv --write-vertices v.txt.xz": ".xz",
 	} {

@@ -58,15 +58,15 @@ var (
 func TestReleasedFlagValuesAreOfferedAndAccepted(t *testing.T) {
 	for flag, released := range map[string]struct{ command, offered, aliases string }{
 		"--device":        {"stats", "auto cpu gpu", ""},
-		"--output-format": {"stats", "csv json tsv", ""},
-		"--format":        {"stats", "mtx edges csv tsv dimacs metis grb", "snap konect edgelist el txt mm gr"},
-		"--duplicates":    {"stats", "min max sum first last error", ""},
+		"--output-format": {"stats", "tsv csv json jsonl parquet arrow graphml", ""},
+		"--format":        {"stats", "mtx edges csv tsv dimacs metis grb jsonl graphml parquet arrow", "snap konect edgelist el txt mm gr"},
+		"--duplicates":    {"stats", "min max sum mean count first last error", ""},
 		"--header":        {"stats", "yes no", ""},
 		"--missing":       {"stats", "skip keep", ""},
 		"--delimiter":     {"stats", "tab space comma semicolon", `\t , ; |`},
 		"--decimal":       {"stats", "point comma", ". ,"},
 		"--metric":        {"nearest", "l2 squared-l2 cosine inner-product", "euclidean sqeuclidean cos dot ip"},
-		"--to":            {"convert", "mtx edges csv tsv grb", ""},
+		"--to":            {"convert", "mtx edges csv tsv grb jsonl graphml parquet arrow", ""},
 	} {
 		args := []string{released.command, filepath.Join(t.TempDir(), "absent")}
 		if released.command != "stats" {

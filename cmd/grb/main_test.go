@@ -50,7 +50,7 @@ func TestExitStatusAndMessage(t *testing.T) {
 		{exitUsage, "--nope", []string{"stats", "grid:2", "--nope"}},
 		{exitUsage, "--device", []string{"stats", "grid:2", "--device", "tpu"}},
 		{exitUsage, "--top", []string{"stats", "grid:2", "--top", "0"}},
-		{exitUsage, "duplicates", []string{"stats", "grid:2", "--duplicates", "mean"}},
+		{exitUsage, "duplicates", []string{"stats", "grid:2", "--duplicates", "median"}},
 		{exitUsage, "--output-format", []string{"stats", "grid:2", "--output-format", "xml"}},
 		{exitUsage, "replace the input", []string{"stats", damaged, "-o", damaged}},
 		{exitUsage, ".mtx", []string{"convert", "grid:2", "g.xml"}},

@@ -10,7 +10,7 @@ import (
 )
 
 func TestTheCheckedInOperatorsAreCurrent(t *testing.T) {
-	for _, folder := range []string{"internal/sample", "../../examples/graphs/predecessors"} {
+	for _, folder := range []string{"internal/sample", "../../examples/graphs/predecessors", "../../examples/graphs/independent"} {
 		text, err := generate(folder)
 		require.NoError(t, err)
 		old, err := os.ReadFile(filepath.Join(folder, "operators_grb.go"))

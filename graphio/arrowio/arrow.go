@@ -56,7 +56,9 @@ func readArrow(r *parse.Records, s *source.Source) (err error) {
 	}
 	options := []ipc.Option{ipc.WithAllocator(bounded{memory.DefaultAllocator, min(int(whole.Size())*mostExpansion+leastBuffer, hostmem.Limit()/4)})}
 	var magic [6]byte
-	if _, err := whole.ReadAt(magic[:], 0); err != nil || string(magic[:]) != "ARROW1" {
+	_, err = whole.ReadAt(magic[:], 0)
+	isFile := err == nil && string(magic[:]) == "ARROW1"
+	if verifySchema(whole, isFile); !isFile {
 		stream, err := ipc.NewReader(whole, options...)
 		if err != nil {
 			return fmt.Errorf("this is no Arrow stream, or a damaged one: %w", err)

@@ -80,6 +80,6 @@ func Record(ctx context.Context, labels *graphio.Labels, columns ...graphio.Colu
 // guard, deferred, makes an error of a panic. The libraries trust some of what a file says.
 func guard(err *error) {
 	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("the file is damaged: %v", cause)
+		*err = fmt.Errorf("the file is truncated or damaged: %v", cause)
 	}
 }

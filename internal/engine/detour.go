@@ -132,7 +132,8 @@ func (d *detour) editedUnder(view *expr.Term) (x editedMatrix, ok bool) {
 	}
 	d.held, x.view, x.shape = append(d.held, x.overlay), view, t.Shape
 	x.slots, _ = x.base.footprint()
-	return x, true
+	// A part is stored with all its columns, which in a very sparse matrix would cost more than the fold.
+	return x, max(t.Shape.Rows, t.Shape.Cols) <= 16*x.slots+1<<22
 }
 
 // over returns the view on another object, which holds the matrix in some orientation.

@@ -5,6 +5,8 @@
 //	go run ./examples/graphs/independent [GRAPH]
 package main
 
+//go:generate go run github.com/warpblas/warpblas/cmd/grbgen
+
 import (
 	"cmp"
 	"context"
@@ -22,23 +24,25 @@ import (
 type Ticket struct{ Degree, Lot uint32 }
 
 // An odd factor gives each vertex a different lot.
-var issue = sr.NewIndexed("issue", func(degree uint32, vertex, _ int, factor uint32) Ticket {
+//
+//grb:operator
+func issue(degree uint32, vertex, _ int, factor uint32) Ticket {
 	return Ticket{degree, uint32(vertex) * factor}
-}, "Z{x, unsigned(i) * s}")
+}
 
-func precedes(x, y Ticket) bool { return x.Degree < y.Degree || x.Degree == y.Degree && x.Lot < y.Lot }
+//grb:operator
+func beats(x, y Ticket) bool { return x.Degree < y.Degree || x.Degree == y.Degree && x.Lot < y.Lot }
 
-const precedesInCUDA = "(x.Degree < y.Degree || (x.Degree == y.Degree && x.Lot < y.Lot))"
+//grb:operator
+func better(x, y Ticket) Ticket {
+	if beats(x, y) {
+		return x
+	}
+	return y
+}
 
 var (
-	beats  = sr.NewBinary("beats", precedes, precedesInCUDA)
-	better = sr.NewBinary("better", func(x, y Ticket) Ticket {
-		if precedes(x, y) {
-			return x
-		}
-		return y
-	}, precedesInCUDA+" ? x : y")
-	best          = sr.NewMonoid(better, Ticket{math.MaxUint32, math.MaxUint32})
+	best          = sr.NewMonoid(betterOp, Ticket{math.MaxUint32, math.MaxUint32})
 	bestNeighbour = sr.New(best, sr.Second[bool, Ticket])
 )
 
@@ -54,10 +58,10 @@ func independentSet(a *gb.Matrix[bool]) (*gb.Vector[bool], error) {
 	defer winners.Free()
 
 	degrees := gb.EWiseAdd(sr.Plus, gb.ReduceRows(sr.Sum, gb.Cast[uint32](a)), gb.Const[uint32](0))
-	err := open.Set(gb.ApplyIndexed(issue, degrees, scramble))
+	err := open.Set(gb.ApplyIndexed(issueOp, degrees, scramble))
 	for err == nil && open.NVals() > 0 {
 		rival := gb.Masked(gb.MxV(bestNeighbour, a, open), open.Pattern())
-		beaten := gb.NonZero(gb.EWiseMult(beats, rival, open))
+		beaten := gb.NonZero(gb.EWiseMult(beatsOp, rival, open))
 		nextToWinner := gb.Pattern(gb.MxV(sr.AnyPair, a, winners))
 		err = cmp.Or(
 			winners.Where(beaten.Not()).Replace().Set(open),

@@ -22,7 +22,7 @@ func (s *Source) openZip() (io.Reader, error) {
 	}
 	archive, err := zip.NewReader(whole, whole.Size())
 	if err != nil {
-		return nil, fmt.Errorf("the zip archive is truncated or damaged: %w", err)
+		return nil, fmt.Errorf("the zip archive is truncated or damaged, and cannot be unpacked: %w", err)
 	} else if slices.ContainsFunc(archive.File, func(f *zip.File) bool { return f.Name == "[Content_Types].xml" || f.Name == "mimetype" }) {
 		return nil, errors.New("a workbook cannot be read; save the sheet as CSV")
 	}

@@ -119,7 +119,7 @@ func multiplies[Z sr.Float](t *testing.T, methods *string, a *gb.Matrix[float32]
 func TestProductsByGeneratedLoops(t *testing.T) {
 	var methods string
 	eng := gb.NewEngine(gb.WithThreads(2), gb.WithTrace(func(e gb.Event) { methods += e.Method + ";" }))
-	g, err := graphio.Load[float32](t.Context(), eng, "kron:15", graphio.Options{})
+	g, err := graphio.Load[float32](t.Context(), eng, "kron:16", graphio.Options{})
 	require.NoError(t, err)
 	const spread = 32 // so that the vector is too long for the cache, and tiles pay
 	rows, cols, weights, err := g.Matrix.Tuples()
@@ -128,7 +128,7 @@ func TestProductsByGeneratedLoops(t *testing.T) {
 		cols[k] = cols[k]*spread + k%spread
 	}
 	fresh := func() *gb.Matrix[float32] {
-		a, err := gb.BuildMatrix(eng, spread<<15, spread<<15, rows, cols, weights, nil)
+		a, err := gb.BuildMatrix(eng, spread<<16, spread<<16, rows, cols, weights, nil)
 		require.NoError(t, err)
 		return a
 	}

@@ -132,6 +132,7 @@ inline double __longlong_as_double(long long x) { return sim::bits<double>(x); }
 #define MATH2(name) MATH(name, TWO, x, y)
 MATH1(sqrt) MATH1(cbrt) MATH1(exp) MATH1(exp2) MATH1(expm1) MATH1(log) MATH1(log2) MATH1(log10) MATH1(log1p)
 MATH1(sin) MATH1(cos) MATH1(tan) MATH1(tanh) MATH1(atan) MATH1(erf)
+MATH1(asin) MATH1(acos) MATH1(sinh) MATH1(cosh) MATH1(erfc)
 MATH1(fabs) MATH1(floor) MATH1(ceil) MATH1(trunc) MATH1(round) MATH1(rint)
 MATH2(fmin) MATH2(fmax) MATH2(pow) MATH2(hypot) MATH2(copysign) MATH2(fmod) MATH2(atan2)
 MATH(fma, THREE, x, y, z)
