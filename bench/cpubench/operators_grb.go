@@ -8,6 +8,9 @@ import (
 
 func grbgen0ownPlus(x float32, y float32) (_ float32) { return x + y }
 
+// The operator calls a copy, which would leave the function unused.
+var _ = ownPlus
+
 // ownPlusOp is the operator of ownPlus.
 var ownPlusOp = grbgenV1.Binary[float32, float32, float32]{
 	Name: "ownPlus",
@@ -60,6 +63,9 @@ var ownPlusOp = grbgenV1.Binary[float32, float32, float32]{
 }.Operator()
 
 func grbgen1ownTimes(x float32, y float32) (_ float32) { return float32(x * (y)) }
+
+// The operator calls a copy, which would leave the function unused.
+var _ = ownTimes
 
 // ownTimesOp is the operator of ownTimes.
 var ownTimesOp = grbgenV1.Binary[float32, float32, float32]{

@@ -54,6 +54,9 @@ func generate(folder string) (text []byte, err error) {
 }
 
 var operatorForm = template.Must(template.New("").Parse(`
+// The operator calls a copy, which would leave the function unused.
+var _ = {{.Function}}
+
 // {{.Name}} is the operator of {{.Function}}.
 var {{.Name}} = grbgenV1.{{.Kind}}[{{.X}}, {{with .Y}}{{.}}, {{end}}{{.Z}}]{
 	Name: "{{.Function}}",

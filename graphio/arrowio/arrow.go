@@ -239,9 +239,10 @@ func arrayOf(a table.Array) arrow.Array {
 	if slices.Contains(a.Absent, true) {
 		buffers[0], nulls = bitmap(a.Rows, func(k int) bool { return !a.Absent[k] }), array.UnknownNullCount
 	}
-	if a.Kind == reflect.String {
+	switch a.Kind {
+	case reflect.String:
 		buffers = slices.Insert(buffers, 1, memory.NewBufferBytes(arrow.Int32Traits.CastToBytes(a.Offsets)))
-	} else if a.Kind == reflect.Bool {
+	case reflect.Bool:
 		buffers[1] = bitmap(a.Rows, func(k int) bool { return a.Data[k] != 0 })
 	}
 	return array.MakeFromData(array.NewData(arrowTypes[a.Kind], a.Rows, buffers, nil, nulls, 0))

@@ -298,7 +298,7 @@ func (g inOrder) Fields() []parquet.Field {
 }
 
 func writeParquet(w io.Writer, chunks iter.Seq2[[]table.Array, error]) error {
-	var file *parquet.Writer
+	var file *parquet.GenericWriter[any]
 	for chunk, err := range chunks {
 		if err != nil {
 			return err
@@ -307,7 +307,7 @@ func writeParquet(w io.Writer, chunks iter.Seq2[[]table.Array, error]) error {
 			for _, a := range chunk {
 				root.Group[a.Name], root.names = parquet.Optional(parquetTypes[a.Kind].node), append(root.names, a.Name)
 			}
-			file = parquet.NewWriter(w, parquet.NewSchema("table", root), parquet.Compression(&parquet.Snappy))
+			file = parquet.NewGenericWriter[any](w, parquet.NewSchema("table", root), parquet.Compression(&parquet.Snappy))
 		}
 		for c := range chunk {
 			if err := writeColumn(file.ColumnWriters()[c], &chunk[c], c); err != nil {

@@ -23,6 +23,9 @@ func (s *scope) vectorProduct(f factors, mask *maskValue) *store.Array {
 	}
 	// Of a matrix that is nearly full, only the columns that a sparse vector meets are copied and read.
 	fewColumns := stored.Dense() && stored.Values != nil && s.count(u) > 0 && u.N < sh.Cols/pushRatio && s.count(stored) > stored.Slots()/2
+	// Those are listed on the host, and a device reads a small matrix sooner than it sends the list.
+	const smallOnDevice = 1 << 16
+	fewColumns = fewColumns && (s.place == onHost || stored.Slots() > smallOnDevice)
 	if !fewColumns {
 		a = a.byRows(s)
 		if stored = a.asStored(s); stored == nil {

@@ -10,6 +10,9 @@ func grbgen0issue(degree uint32, vertex int, _ int, factor uint32) (_ Ticket) {
 	return Ticket{degree, uint32(vertex) * factor}
 }
 
+// The operator calls a copy, which would leave the function unused.
+var _ = issue
+
 // issueOp is the operator of issue.
 var issueOp = grbgenV1.Indexed[uint32, uint32, Ticket]{
 	Name: "issue",
@@ -40,6 +43,9 @@ var issueOp = grbgenV1.Indexed[uint32, uint32, Ticket]{
 func grbgen1beats(x Ticket, y Ticket) (_ bool) {
 	return x.Degree < y.Degree || x.Degree == y.Degree && x.Lot < y.Lot
 }
+
+// The operator calls a copy, which would leave the function unused.
+var _ = beats
 
 // beatsOp is the operator of beats.
 var beatsOp = grbgenV1.Binary[Ticket, Ticket, bool]{
@@ -84,6 +90,9 @@ func grbgen2better(x Ticket, y Ticket) (_ Ticket) {
 	}
 	return y
 }
+
+// The operator calls a copy, which would leave the function unused.
+var _ = better
 
 // betterOp is the operator of better.
 var betterOp = grbgenV1.Binary[Ticket, Ticket, Ticket]{

@@ -13,6 +13,9 @@ func grbgen0better(x Route, y Route) (_ Route) {
 	return y
 }
 
+// The operator calls a copy, which would leave the function unused.
+var _ = better
+
 // betterOp is the operator of better.
 var betterOp = grbgenV1.Binary[Route, Route, Route]{
 	Name: "better",
@@ -70,6 +73,9 @@ var betterOp = grbgenV1.Binary[Route, Route, Route]{
 
 func grbgen1extend(x Route, y float64) (_ Route) { return Route{x.Length + y, x.Via} }
 
+// The operator calls a copy, which would leave the function unused.
+var _ = extend
+
 // extendOp is the operator of extend.
 var extendOp = grbgenV1.Binary[Route, float64, Route]{
 	Name: "extend",
@@ -109,6 +115,9 @@ var extendOp = grbgenV1.Binary[Route, float64, Route]{
 
 func grbgen2leave(x Route, i int, _ int, _ bool) (_ Route) { return Route{x.Length, int64(i)} }
 
+// The operator calls a copy, which would leave the function unused.
+var _ = leave
+
 // leaveOp is the operator of leave.
 var leaveOp = grbgenV1.Indexed[Route, bool, Route]{
 	Name: "leave",
@@ -137,6 +146,9 @@ var leaveOp = grbgenV1.Indexed[Route, bool, Route]{
 }.Operator()
 
 func grbgen3noLonger(x Route, y Route) (_ bool) { return x.Length <= y.Length }
+
+// The operator calls a copy, which would leave the function unused.
+var _ = noLonger
 
 // noLongerOp is the operator of noLonger.
 var noLongerOp = grbgenV1.Binary[Route, Route, bool]{

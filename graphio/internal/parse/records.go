@@ -62,11 +62,12 @@ func (r *Records) Expect(rows int) error {
 
 // SetColumns finds the roles of the columns.
 func (r *Records) SetColumns(names []string) (err error) {
-	opts, known := r.in.opts, true
+	opts := r.in.opts
 	for _, name := range names {
 		r.header = append(r.header, field{text: []byte(name)})
 	}
 	header := sampleRow{fields: r.header}
+	var known bool
 	if opts.Columns != nil {
 		r.roles, known = chosenRoles(opts.Columns, header)
 		known = known && max(r.source, r.target, r.weight) < len(names)

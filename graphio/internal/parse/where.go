@@ -130,9 +130,11 @@ const latestSecond = 1e11
 
 // holds reports whether a cell meets c. One without a value meets none.
 func (c *Condition) holds(cell Cell) (_ bool, err error) {
-	want, order := c.value, 0
+	want := c.value
+	var order int
 	if cell.Kind == String && want.Kind != String {
-		text, isTime := cell.Text, false
+		text := cell.Text
+		var isTime bool
 		if isBlankOrMissing(text) {
 			return false, nil
 		} else if cell, err = numberCell(text); err != nil {

@@ -10,6 +10,9 @@ import (
 
 func grbgen0plus(x float32, y float32) (_ float32) { return x + y }
 
+// The operator calls a copy, which would leave the function unused.
+var _ = plus
+
 // plusOp is the operator of plus.
 var plusOp = grbgenV1.Binary[float32, float32, float32]{
 	Name: "plus",
@@ -62,6 +65,9 @@ var plusOp = grbgenV1.Binary[float32, float32, float32]{
 }.Operator()
 
 func grbgen1times(x float32, y float32) (_ float32) { return float32(x * (y)) }
+
+// The operator calls a copy, which would leave the function unused.
+var _ = times
 
 // timesOp is the operator of times.
 var timesOp = grbgenV1.Binary[float32, float32, float32]{
@@ -116,6 +122,9 @@ var timesOp = grbgenV1.Binary[float32, float32, float32]{
 
 func grbgen2damp(x float32, y float64) (_ float64) { return float64(x)/2 + y }
 
+// The operator calls a copy, which would leave the function unused.
+var _ = damp
+
 // dampOp is the operator of damp.
 var dampOp = grbgenV1.Binary[float32, float64, float64]{
 	Name: "damp",
@@ -157,6 +166,9 @@ func grbgen3quotients(x int64, y int64) (_ [6]int64) {
 	a = grbgenV1.Div[int8](a, b)
 	return [...]int64{grbgenV1.Div[int64](x, y), grbgenV1.Rem[int64](x, y), int64(a), int64(grbgenV1.Div[uint16](uint16(x), uint16(y))), int64(grbgenV1.Div[uint64](uint64(x), uint64(y))), grbgenV1.Div[int64](7, y)}
 }
+
+// The operator calls a copy, which would leave the function unused.
+var _ = quotients
 
 // quotientsOp is the operator of quotients.
 var quotientsOp = grbgenV1.Binary[int64, int64, [6]int64]{
@@ -219,6 +231,9 @@ func grbgen4integers(x int64, y int64) (z [16]int64) {
 	z[15]--
 	return z
 }
+
+// The operator calls a copy, which would leave the function unused.
+var _ = integers
 
 // integersOp is the operator of integers.
 var integersOp = grbgenV1.Binary[int64, int64, [16]int64]{
@@ -359,6 +374,9 @@ func grbgen5exact(x float64, y float64) (_ [18]float64) {
 	}
 }
 
+// The operator calls a copy, which would leave the function unused.
+var _ = exact
+
 // exactOp is the operator of exact.
 var exactOp = grbgenV1.Binary[float64, float64, [18]float64]{
 	Name: "exact",
@@ -436,6 +454,9 @@ func grbgen7truncated(x float64) (_ [4]int64) {
 	return [4]int64{grbgenV1.Truncate[int64](x), int64(grbgenV1.Truncate[int8](x)), int64(grbgenV1.Truncate[uint32](float32(x))), int64(grbgenV1.Truncate[uint64](x))}
 }
 
+// The operator calls a copy, which would leave the function unused.
+var _ = truncated
+
 // truncatedOp is the operator of truncated.
 var truncatedOp = grbgenV1.Unary[float64, [4]int64]{
 	Name: "truncated",
@@ -470,6 +491,9 @@ func grbgen8inexact(x float64, y float64) (_ [22]float64) {
 		grbgen1math.Asin(x), grbgen1math.Acos(x), grbgen1math.Atan(x), grbgen1math.Sinh(x), grbgen1math.Cosh(x), grbgen1math.Tanh(x), grbgen1math.Erf(x), grbgen1math.Erfc(x), grbgen1math.Pow(x, y), grbgen1math.Hypot(x, y), grbgen1math.Atan2(x, y),
 	}
 }
+
+// The operator calls a copy, which would leave the function unused.
+var _ = inexact
 
 // inexactOp is the operator of inexact.
 var inexactOp = grbgenV1.Binary[float64, float64, [22]float64]{
@@ -537,7 +561,7 @@ func grbgen10swapped(p point) (q point, same bool) {
 }
 
 func grbgen9collide(x body, y body) (_ body) {
-	if q, same := grbgen10swapped(x.point); !same && x.Grid != y.Grid {
+	if q, same := grbgen10swapped(x.point); !same && x.Grid != y.Grid { //nolint:staticcheck // grbgen takes no promoted method
 		x.point = q
 	} else if x.Alive {
 		x := x.Mass + 1
@@ -571,6 +595,9 @@ rows:
 	}
 	return body{point{x.X + total, x.Y, x.Tag}, y.Mass, x.Grid, x.Alive != y.Alive}
 }
+
+// The operator calls a copy, which would leave the function unused.
+var _ = collide
 
 // merge is the operator of collide.
 var merge = grbgenV1.Binary[body, body, body]{
@@ -718,6 +745,9 @@ var merge = grbgenV1.Binary[body, body, body]{
 func grbgen11banded(x float32, i int, j int, width int) (_ bool) {
 	return x > 0 && max(i-j, j-i) <= width
 }
+
+// The operator calls a copy, which would leave the function unused.
+var _ = banded
 
 // bandedOp is the operator of banded.
 var bandedOp = grbgenV1.Indexed[float32, int, bool]{

@@ -97,7 +97,7 @@ func (p point) swapped() (q point, same bool) {
 
 //grb:operator merge
 func collide(x, y body) body {
-	if q, same := x.point.swapped(); !same && x.Grid != y.Grid {
+	if q, same := x.point.swapped(); !same && x.Grid != y.Grid { //nolint:staticcheck // grbgen takes no promoted method
 		x.point = q
 	} else if x.Alive {
 		x := x.Mass + 1

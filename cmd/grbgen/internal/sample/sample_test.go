@@ -97,8 +97,8 @@ func div[T sr.Integer](x, y T) T { return sr.Div[T]().Func()(x, y) }
 // multiplies checks that products have the same bits by rows and by tiles, and are near those of the functions alone.
 func multiplies[Z sr.Float](t *testing.T, methods *string, a *gb.Matrix[float32], product func(u *gb.Vector[Z], plain bool) gb.Expr[Z]) {
 	t.Helper()
-	n, _ := a.Dims()
-	u, first, w := gb.NewVector[Z](a.Engine(), n), gb.NewVector[Z](a.Engine(), n), gb.NewVector[Z](a.Engine(), n)
+	n, cols := a.Dims()
+	u, first, w := gb.NewVector[Z](a.Engine(), cols), gb.NewVector[Z](a.Engine(), n), gb.NewVector[Z](a.Engine(), n)
 	require.NoError(t, u.Set(gb.Apply(sr.Reciprocal, gb.Cast[Z](gb.ApplyIndexed(sr.RowIndex[int, bool], gb.Const(true), 1)))))
 	*methods = ""
 	require.NoError(t, first.Set(product(u, false)))
@@ -125,10 +125,13 @@ func TestProductsByGeneratedLoops(t *testing.T) {
 	rows, cols, weights, err := g.Matrix.Tuples()
 	require.NoError(t, err)
 	for k := range cols {
-		cols[k] = cols[k]*spread + k%spread
+		cols[k] *= spread
+	}
+	for k := range 2 * len(cols) { // so that a band has entries enough
+		rows, cols, weights = append(rows, rows[k]), append(cols, cols[k]+spread/3), append(weights, weights[k])
 	}
 	fresh := func() *gb.Matrix[float32] {
-		a, err := gb.BuildMatrix(eng, spread<<16, spread<<16, rows, cols, weights, nil)
+		a, err := gb.BuildMatrix(eng, 1<<16, spread<<16, rows, cols, weights, nil)
 		require.NoError(t, err)
 		return a
 	}
