@@ -1,13 +1,13 @@
 // Package graphio reads, writes and generates graphs, matrices and vectors.
 //
 // [Load] does the usual job in one call. It takes Matrix Market, edge lists
-// (SNAP, KONECT, Graphalytics), CSV, TSV, DIMACS, METIS and .grb snapshots,
-// plain, compressed or in a tar archive, and the names of generated graphs.
+// (SNAP, KONECT, Graphalytics), CSV, TSV, DIMACS, METIS, JSON Lines, GraphML and .grb snapshots,
+// plain, compressed or in an archive, and the names of generated graphs. Package arrowio adds Parquet and Arrow.
 // To learn a file's size or element type before choosing an engine, or to read
 // something that is not a graph, call [Open] or [Read] and then [BuildGraph],
 // [BuildMatrix] or [BuildVector].
 //
-// A known format that cannot be read, such as GraphML or Parquet, is refused by name.
+// A known format that cannot be read, such as GML or Avro, is refused by name.
 // A damaged or truncated file is an error that names the file and the line.
 // So is an ambiguous one, and that error names the option that settles it, as
 // the grb command spells it: --header is [Options].Header, and so on.

@@ -26,7 +26,8 @@ func TestAutoWeighsTheWorkAgainstTheStart(t *testing.T) {
 		}
 		r := &run{app: &app{openGPU: open}, settings: &settings{}, ctx: t.Context(), job: "pagerank", workPerEntry: 1, bar: &progressBar{}}
 		r.read.Threads = 16
-		assert.NoError(t, r.startGPUIfItGains(entries))
+		_, err := r.startGPUIfItGains(entries)
+		assert.NoError(t, err)
 		assert.Equal(t, tried, r.gpuDelay == 0, "a GPU stands by unless it has been tried")
 		return tried
 	}

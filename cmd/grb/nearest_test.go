@@ -167,7 +167,8 @@ func TestNearestWeighsAllItsProducts(t *testing.T) {
 		}
 		r := &run{app: &app{openGPU: open}, settings: &settings{}, ctx: t.Context(), workPerEntry: workPerCentre * float64(centres), bar: &progressBar{}}
 		r.read.Threads = 1
-		assert.NoError(t, r.startGPUIfItGains(points*width))
+		_, err := r.startGPUIfItGains(points * width)
+		assert.NoError(t, err)
 		return tried
 	}
 	assert.Equal(t, []bool{false, true}, []bool{triesGPU(1<<20, 16, 128), triesGPU(1<<16, 1<<16, 64)})
