@@ -35,7 +35,7 @@ func results(t *testing.T, o options) []report.Result {
 func TestEveryLibraryPassesEveryCheck(t *testing.T) {
 	t.Setenv("CC", "none") // compiling SuiteSparse's kernels would take most of a minute
 	rows := results(t, small)
-	require.Len(t, rows, len(allRows(leastScale, ""))+2)
+	require.Len(t, rows, len(allRows(leastScale, ""))+3)
 	for _, r := range rows {
 		if strings.HasPrefix(r.Name, "mean") {
 			continue

@@ -26,7 +26,7 @@ var (
 )
 
 // ourOwn lists the operations that SuiteSparse has no function for.
-var ourOwn = strings.Fields("ByRow ByCol EWiseMultBroadcast RowMeans ColMeans RowsOf ColsOf ValuesOf TopK TopKRows")
+var ourOwn = strings.Fields("ByRow ByCol EWiseMultBroadcast RowMeans ColMeans RowsOf ColsOf ValuesOf TopK TopKRows ModeRows")
 
 func load(t *testing.T) *suitesparse.Library {
 	t.Helper()

@@ -98,7 +98,7 @@ func TestOwnGraphFile(t *testing.T) {
 	require.NoError(t, run(o, &out, io.Discard))
 	var got report.Report
 	require.NoError(t, json.Unmarshal(out.Bytes(), &got))
-	require.Len(t, got.Rows, 26)
+	require.Len(t, got.Rows, 28)
 	for _, line := range got.Rows {
 		require.Contains(t, line.Name, "/own.txt")
 		require.Positive(t, line.FirstCall, line.Name)

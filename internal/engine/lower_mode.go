@@ -25,7 +25,7 @@ func (s *scope) lowerModeRows(t *expr.Term, mask *maskValue) *node {
 		label, task.LabelCount = s.storedAs(ids, label), len(ids)
 	}
 	task.Labels = s.storedFlat(a.Cols, s.fallback(s.cast(label, elem.Uint32), s.constant(elem.Uint32, elem.ValueOf(backend.NoLabel))))
-	if scale != nil && cost != nil {
+	if scale != nil || cost != nil { // zero times an infinity is NaN, so an empty one counts too
 		task.Scales = s.storedFlat(a.Rows, s.orZero(s.alongAxis(scale, elem.Float64, a.RowIDs, a.Rows)))
 		task.Costs = s.storedFlat(task.LabelCount, s.orZero(s.alongAxis(cost, elem.Float64, ids, task.LabelCount)))
 	}
@@ -45,7 +45,7 @@ func (s *scope) lowerModeRows(t *expr.Term, mask *maskValue) *node {
 
 // alongAxis reads a vector at each of the first n stored indices of an axis.
 func (s *scope) alongAxis(v *store.Array, t *elem.Type, ids []int, n int) *node {
-	if ids != nil || !v.Dense() {
+	if ids != nil || v == nil || !v.Dense() {
 		return s.lookup(v, t, s.idOf(ids, colNode), n)
 	}
 	head := s.share(v)

@@ -1,6 +1,7 @@
 package crosscheck_test
 
 import (
+	"math"
 	"math/rand/v2"
 	"testing"
 
@@ -37,6 +38,22 @@ func TestModeRowsOfEveryLength(t *testing.T) {
 			}
 			require.Equal(t, reference.Numbers[int]().ModeRows(votes, labelOf, scaleOf, costOf).Entries, got)
 		}
+	})
+}
+
+func TestModeRowsTakesAnEmptyScaleForZeros(t *testing.T) {
+	onEveryBackend(t, func(t *testing.T, b *backend) {
+		a, err := gb.BuildMatrix(b.Engine, 1, 2, []int{0, 0}, []int{0, 1}, []int{1, 5}, nil)
+		require.NoError(t, err)
+		labels, err := gb.FullVector(b.Engine, []int{0, 1})
+		require.NoError(t, err)
+		cost, err := gb.FullVector(b.Engine, []float64{0, math.Inf(1)})
+		require.NoError(t, err)
+		modes := gb.NewVector[int](b.Engine, 1)
+		require.NoError(t, modes.Set(gb.ModeRows(a, labels, gb.ModeOptions{RowScale: gb.NewVector[float64](b.Engine, 1), LabelCost: cost})))
+		got, err := modes.FullValues()
+		require.NoError(t, err)
+		require.Equal(t, []int{0}, got, "label 1 scores NaN")
 	})
 }
 
