@@ -7,10 +7,12 @@ package cpu
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/warpblas/warpblas/cpu/internal/job"
 	"github.com/warpblas/warpblas/cpu/internal/radix"
 	"github.com/warpblas/warpblas/cpu/internal/raw"
+	"github.com/warpblas/warpblas/internal/core/backend"
 	"github.com/warpblas/warpblas/internal/core/store"
 )
 
@@ -98,6 +100,17 @@ func (p *partition) split(j *job.Job, out *store.Array, t tuples, buckets int) {
 		r.slots = job.Grow(j, r.slots, r.hi-r.lo)
 		p.place(next, out, r)
 	})
+}
+
+func (h *host) Partition(c *backend.Call, keys, a *store.Array, parts int) (_ *store.Array, starts []int, err error) {
+	j := job.Start(c, h.threads)
+	defer j.Finish(&err)
+	out, rows, p := *a, store.Slice[uint32](keys.Values), partition{}
+	if a.Values != nil {
+		out.Values = j.Alloc(a.N, a.Type.Size)
+	}
+	p.split(j, &out, tuples{a.N, rows, func(room []uint32, _ int) []uint32 { return room }, valuesOf(a)}, parts)
+	return publish(j, out), slices.Clone(p.starts), nil
 }
 
 // round is the tuples from lo to hi, with one goroutine's scratch.

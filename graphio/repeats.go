@@ -8,6 +8,7 @@ import (
 
 	"github.com/warpblas/warpblas/graphio/internal/parse"
 	"github.com/warpblas/warpblas/internal/cluster/comm"
+	"github.com/warpblas/warpblas/internal/host/hostmem"
 	"github.com/warpblas/warpblas/internal/host/parallel"
 )
 
@@ -77,7 +78,7 @@ type repeatFinder struct {
 // findRepeat returns tuples first < second at one position for which matches is true, or -1 twice.
 // first is the earliest at its position. The answer does not depend on the number of threads.
 func findRepeat(pool parallel.Pool, rows, cols []uint32, matches func(first, second int) bool) (first, second int, err error) {
-	reclaim(pool.Context, len(rows))
+	hostmem.Reclaim(pool.Context, len(rows))
 	parts := len(rows)/(rounds*tuplesPerPart) + 1
 	threads := min(pool.Threads, parts)
 	f := repeatFinder{rows, cols, matches, bits.Len(uint(len(rows))), make([][][]uint64, threads)}

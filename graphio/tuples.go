@@ -2,10 +2,8 @@ package graphio
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"reflect"
-	"runtime/debug"
 	"slices"
 	"sync/atomic"
 	"unsafe"
@@ -16,6 +14,7 @@ import (
 	"github.com/warpblas/warpblas/internal/cluster/comm"
 	"github.com/warpblas/warpblas/internal/core/elem"
 	"github.com/warpblas/warpblas/internal/core/store"
+	"github.com/warpblas/warpblas/internal/host/hostmem"
 	sr "github.com/warpblas/warpblas/semiring"
 )
 
@@ -39,10 +38,10 @@ func (b builder[T]) fromText(data *parse.Data) (*gb.Matrix[T], error) {
 		}
 	}
 	tuples := len(data.RowOf)
-	reclaim(b.pool.Context, tuples)
+	hostmem.Reclaim(b.pool.Context, tuples)
 	m, err := b.joinRepeats(data)
-	if *data = (parse.Data{Symmetry: data.Symmetry}); folded || mirrorAfterJoining {
-		reclaim(b.pool.Context, tuples)
+	if *data = (parse.Data{Symmetry: data.Symmetry}); folded || mirrorAfterJoining || b.comm != nil {
+		hostmem.Reclaim(b.pool.Context, tuples)
 	}
 	switch {
 	case err != nil:
@@ -61,15 +60,6 @@ func (b builder[T]) fromText(data *parse.Data) (*gb.Matrix[T], error) {
 		return b.mirroredLower(lower)
 	}
 	return m, nil
-}
-
-// reclaim frees the previous step's garbage during a large load, to keep the peak low. Left alone, the collector
-// would wait for the heap to double. At this size a collection costs little beside the load.
-func reclaim(ctx context.Context, tuples int) {
-	const large = 1 << 22
-	if tuples >= large && ctx.Err() == nil {
-		debug.FreeOSMemory()
-	}
 }
 
 func foldToLowerTriangle(rows, cols []uint32) {

@@ -148,6 +148,16 @@ func (e *Engine) Stage(ctx context.Context, wantDevice bool, flats, room []*stor
 	return staged, isOnDevice, err
 }
 
+// Partition is backend.Partitioner's, on the host, for arrays that are not empty.
+func (e *Engine) Partition(ctx context.Context, keys, a *store.Array, parts int) (sorted *store.Array, starts []int, err error) {
+	_, err = e.perform(ctx, onHost, workload{"pack", a.N, nil}, func(s *scope) {
+		var err error
+		sorted, starts, err = s.backend.(backend.Partitioner).Partition(&s.call, s.withStoredValues(keys), a, parts)
+		check(err)
+	})
+	return sorted, starts, err
+}
+
 // Streamer returns the device, if other libraries can queue work on it.
 func (e *Engine) Streamer() backend.Streamer {
 	if s, ok := e.device.(backend.Streamer); ok && s.HasStream() {

@@ -8,6 +8,8 @@ package dist
 
 import (
 	"math"
+	"math/bits"
+	"slices"
 	"unsafe"
 
 	"github.com/warpblas/warpblas/internal/core/elem"
@@ -71,33 +73,70 @@ func (a *axis) rotation(group int) int {
 	return int(uint64(group) * parallel.Gamma >> 32 * uint64(a.Processes) >> 32)
 }
 
+// holding returns the First of the axis that holds a process's piece, and where that starts in it.
+func (a *axis) holding(process int) (first, start int) {
+	piece := process / a.Step % a.Pieces
+	first = process - piece*a.Step
+	return first, piece*a.Groups + min(piece, a.long(first))
+}
+
+// split returns the process whose piece has index i, and i's place in that.
+func (a *axis) split(i int) (process, group int) {
+	if a.Processes&(a.Processes-1) == 0 {
+		group = i >> bits.TrailingZeros(uint(a.Processes))
+	} else {
+		group = i / a.Processes
+	}
+	process = i - group*a.Processes + a.rotation(group) - a.Processes
+	return process + process>>63&a.Processes, group
+}
+
 // locate returns the First of the axis that holds index i, and i's local index there.
 func (a *axis) locate(i int) (first, local int) {
-	group := i / a.Processes
-	process := i - group*a.Processes + a.rotation(group)
-	if process >= a.Processes {
-		process -= a.Processes
-	}
-	if a.Pieces == 1 {
-		return process, group
-	}
-	piece := int(uint32(process) / uint32(a.Step) % uint32(a.Pieces))
-	first = process - piece*a.Step
-	return first, piece*a.Groups + min(piece, a.long(first)) + group
+	process, group := a.split(i)
+	first, start := a.holding(process)
+	return first, start + group
 }
 
 // index is the inverse of locate.
 func (a *axis) index(local int) int {
-	piece, group := 0, local
-	if a.Pieces > 1 {
-		long := a.long(a.First)
-		if piece = local / (a.Groups + 1); piece >= long {
-			piece = (local - long) / a.Groups
+	z := []int{0}
+	a.indexAll(z, []int{local}, nil)
+	return z[0]
+}
+
+// locateAll writes a result of locate for each index that is present: the local index if that is wanted, or else the holder.
+func (a *axis) locateAll(z, indices []int, present []bool, wantsLocal int) {
+	var known [256]struct{ value, process int } // what holding gave, which takes three divisions
+	for k, i := range indices {
+		if present != nil && !present[k] {
+			continue
 		}
-		group -= piece*a.Groups + min(piece, long)
+		process, group := a.split(i)
+		entry := &known[uint8(process)]
+		if entry.process != process+1 {
+			first, start := a.holding(process)
+			entry.value, entry.process = [2]int{first, start}[wantsLocal], process+1
+		}
+		z[k] = entry.value + group&-wantsLocal
 	}
-	place := a.First + piece*a.Step - a.rotation(group)
-	return group*a.Processes + place + place>>63&a.Processes
+}
+
+func (a *axis) indexAll(z, places []int, present []bool) {
+	long, piece, start, end := a.long(a.First), 0, 0, 0
+	for k, local := range places {
+		if present != nil && !present[k] {
+			continue
+		}
+		if a.Pieces > 1 && (local < start || local >= end) {
+			if piece = local / (a.Groups + 1); piece >= long {
+				piece = (local - long) / a.Groups
+			}
+			start, end = piece*a.Groups+min(piece, long), (piece+1)*a.Groups+min(piece+1, long)
+		}
+		place := a.First + piece*a.Step - a.rotation(local-start)
+		z[k] = (local-start)*a.Processes + place + place>>63&a.Processes
+	}
 }
 
 // The same functions as operators, whose second argument is the axis.
@@ -116,25 +155,23 @@ const (
 
 var (
 	axisType = elem.Of[axis]()
-	holderOp = axisOp("holder", locateInCUDA+" return first; }()", func(a *axis, i int) int { first, _ := a.locate(i); return first })
+	holderOp = axisOp("holder", locateInCUDA+" return first; }()", func(a *axis, z, x []int, present []bool) { a.locateAll(z, x, present, 0) })
 	localOp  = axisOp("local index", locateInCUDA+" return piece * y.Groups + lesser(piece, longOf(first)) + group; }()",
-		func(a *axis, i int) int { _, local := a.locate(i); return local })
-	indexOp = axisOp("global index", indexInCUDA, (*axis).index)
+		func(a *axis, z, x []int, present []bool) { a.locateAll(z, x, present, 1) })
+	indexOp = axisOp("global index", indexInCUDA, (*axis).indexAll)
 )
 
 func axisOp(name, cuda string, f axisFunc) *operator.Op {
 	return operator.New(operator.Signature{Name: name, CUDA: cuda, Arity: 2, In: [operator.MaxArity]*elem.Type{elem.Int64, axisType}, Out: elem.Int64}, f)
 }
 
-// axisFunc spares copying the axis for each index, as an ordinary operator would.
-type axisFunc func(*axis, int) int
+// axisFunc takes many indices at once, since the axis is a constant.
+type axisFunc func(a *axis, z, x []int, present []bool)
 
 func (f axisFunc) Loop(z unsafe.Pointer, args operator.Args, present []bool, n int) {
-	results, axes := unsafe.Slice((*int)(z), n), unsafe.Slice((*axis)(args[1]), n)
-	for k, i := range unsafe.Slice((*int)(args[0]), n) {
-		if present == nil || present[k] {
-			results[k] = f(&axes[k], i)
-		}
+	if k := max(slices.Index(present[:min(len(present), n)], true), 0); n > 0 {
+		a := unsafe.Slice((*axis)(args[1]), n)[k]
+		f(&a, unsafe.Slice((*int)(z), n), unsafe.Slice((*int)(args[0]), n), present)
 	}
 }
 

@@ -19,7 +19,7 @@ func (e *Executor) Fill(ctx context.Context, o *engine.Object, sh expr.Shape, ba
 		comm.Expect(x.Comm, sh.Rows, sh.Cols)
 		check(o.Overwritable())
 		listed := x.list(band)
-		listed.row = shifted(listed.row, firstRow)
+		listed.row, x.loaded = shifted(listed.row, firstRow), listed.n
 		x.commit(o, sh, x.place(listed, x.layoutOf(sh), nil))
 	})
 }

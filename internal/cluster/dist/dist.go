@@ -46,6 +46,8 @@ type run struct {
 	known map[use]term
 	// inPlace is the object that is being written in place, if any.
 	inPlace *engine.Object
+	// loaded counts this process's tuples, if the call builds from them.
+	loaded int
 	// medium is the most notable that the call's exchanges have used.
 	medium medium
 }

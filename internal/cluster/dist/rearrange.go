@@ -60,6 +60,7 @@ func (x *run) fromTuples(t term) term {
 		e.row = x.flat(part(t.Tuples.Rows)).Term()
 	}
 	x.checkTuples(e, t.Shape)
+	x.loaded = e.n
 	return x.place(e, x.layoutOf(t.Shape), t.Op).Term()
 }
 

@@ -136,6 +136,12 @@ type Splicer interface {
 	Splice(c *Call, a, band *store.Array, rows []int) (*store.Array, error)
 }
 
+// Partitioner is what the CPU back end offers for dealing tuples out to processes. A device sorts them almost as fast.
+type Partitioner interface {
+	// Partition returns a flat array in the stable order of its stored uint32 keys, which are below parts, and where each part starts and the last ends.
+	Partition(c *Call, keys, a *store.Array, parts int) (sorted *store.Array, starts []int, err error)
+}
+
 // TriangleCounter is what a device offers, since its threads can share counters at little cost.
 type TriangleCounter interface {
 	// CountTriangles is Multiply for one CSR as A, B and Mask, with Dots, over plus-pair. Each partial product

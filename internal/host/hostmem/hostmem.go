@@ -2,9 +2,11 @@
 package hostmem
 
 import (
+	"context"
 	"io/fs"
 	"os"
 	"path"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -55,4 +57,13 @@ func controlGroupLimit(root fs.FS) int {
 		}
 	}
 	return limit
+}
+
+// Reclaim frees the previous step's garbage during a large load, to keep the peak low. Left alone, the collector
+// would wait for the heap to double. At this size a collection costs little beside the load.
+func Reclaim(ctx context.Context, tuples int) {
+	const large = 1 << 22
+	if tuples >= large && ctx.Err() == nil {
+		debug.FreeOSMemory()
+	}
 }
