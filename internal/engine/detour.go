@@ -10,7 +10,6 @@ package engine
 // Any other use folds the overlay, which costs about as much as such a statement does anyway.
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -256,19 +255,12 @@ func (d *detour) reached(x editedMatrix, side int, by *Object) *expr.Term {
 // within returns a term that equals x in some of its rows, or with side 1 its columns, or nil if those hold too much.
 func (d *detour) within(x editedMatrix, side int, rows []int) *expr.Term {
 	orientation := side ^ x.flip
-	stored := orientation
-	if x.symmetric(x.shape) {
-		stored = asIs
-	}
-	tree, edits, ends := x.tree(stored), []edit(nil), make([]int, len(rows)+1)
-	for k, row := range rows {
-		edits = editsInRow(edits, tree, row)
-		ends[k+1] = len(edits)
-	}
-	if len(edits) == 0 && x.base.shape == x.shape {
+	stored := x.storedAs(orientation)
+	r := editsIn(x.tree(stored), rows)
+	if len(r.edits) == 0 && x.base.shape == x.shape {
 		return x.over(x.base.Object, asIs)
 	}
-	a, most := must(x.base.onHost(stored)), len(edits)
+	a, most := must(x.base.onHost(stored)), len(r.edits)
 	defer a.Release()
 	for _, row := range rows {
 		start, end := slotsOfRow(a, row)
@@ -277,26 +269,14 @@ func (d *detour) within(x editedMatrix, side int, rows []int) *expr.Term {
 	if most > x.slots/foldRatio+entriesPerStatement {
 		return nil
 	}
-	size, old := a.Type.Size, store.Slice[byte](a.Values)
-	offsets, cols := make([]int64, 1, len(rows)+1), make([]uint32, 0, most)
-	values := store.Slice[byte](store.Own(make([]uint64, (most*size+7)/8)))[:0] // whole words, so that any type is aligned
-	for k, row := range rows {
-		walkEdited(a, row, edits[ends[k]:ends[k+1]], func(col, slot int, value elem.Value) bool {
-			if cols = append(cols, uint32(col)); value == "" && old != nil {
-				values = append(values, old[slot*size:][:size]...)
-			} else {
-				values = append(values, cmp.Or(value, a.Uniform)...)
-			}
-			return true
-		})
-		offsets = append(offsets, int64(len(cols)))
-	}
-	sh, flat := oriented(x.shape, orientation), uniformIfEqual(flatArray(a.Type, store.Own(values)))
-	part := &store.Array{
-		Format: store.CSR, Rows: len(rows), Cols: sh.Cols, N: len(cols), Type: a.Type, RowIDs: rows,
-		Offsets: store.Own(offsets), Indices: store.Own(cols), Values: flat.Values, Uniform: flat.Uniform,
-	}
-	return x.over(d.keep(Adopt(d.eng, a.Type, sh, part)), orientation)
+	return x.over(d.keep(d.editedRows(a, r, oriented(x.shape, orientation))), orientation)
+}
+
+// editedRows returns a new object of shape sh.
+func (d *detour) editedRows(a *store.Array, r rowEdits, sh expr.Shape) *Object {
+	part := d.eng.editedRows(d.ctx, a, r, sh.Cols)
+	defer part.Release()
+	return Adopt(d.eng, a.Type, sh, part)
 }
 
 // patch is the edited rows of a matrix or its transpose, whole, and a vector with an entry for each.
@@ -311,12 +291,11 @@ func (v *overlay) dropPatches() {
 	}
 }
 
-func (x editedMatrix) patch(orientation int) patch {
+func (d *detour) patch(x editedMatrix, orientation int) patch {
 	x.patching.Lock()
 	defer x.patching.Unlock()
 	if p := &x.patches[orientation]; p.rows == nil {
-		rows, indices, err := x.base.merged(x.base.placeForEdits(), x.shape, x.list(nil), orientation, true)
-		check(err)
+		rows, indices := d.patchRows(x, orientation)
 		list := &store.Array{Format: store.List, Rows: 1, Cols: rows.shape.Rows, N: len(indices), Type: elem.Bool, Uniform: trueValue}
 		narrow := make([]uint32, len(indices))
 		for k, i := range indices {
@@ -328,10 +307,31 @@ func (x editedMatrix) patch(orientation int) patch {
 	return x.patches[orientation]
 }
 
+// patchRows merges the edited rows where the base is.
+func (d *detour) patchRows(x editedMatrix, orientation int) (rows *Object, indices []int) {
+	if x.base.placeForEdits() == onDevice {
+		rows, indices, err := x.base.merged(onDevice, x.shape, x.list(nil), orientation, true)
+		check(err)
+		return rows, indices
+	}
+	stored := x.storedAs(orientation)
+	a, r := must(x.base.onHost(stored)), allEdits(x.tree(stored))
+	defer a.Release()
+	return d.editedRows(a, r, oriented(x.shape, orientation)), r.rows
+}
+
+// storedAs returns the orientation to read for another, which spares a symmetric matrix its transpose.
+func (x editedMatrix) storedAs(orientation int) int {
+	if x.symmetric(x.shape) {
+		return asIs
+	}
+	return orientation
+}
+
 // patched returns the product of a vector and x, which is operand k.
 func (d *detour) patched(t *expr.Term, k int, x editedMatrix, mask expr.Mask) *expr.Term {
 	orientation := k ^ x.flip // whose rows are the result's indices
-	p, own := x.patch(orientation), oriented(x.base.shape, orientation)
+	p, own := d.patch(x, orientation), oriented(x.base.shape, orientation)
 	prefix := func(v *expr.Term, n int) *expr.Term {
 		if v == nil || v.Shape.Cols == n {
 			return v

@@ -31,6 +31,7 @@ import (
 // Engine holds the back ends that its objects' statements run on.
 type Engine struct {
 	host       backend.Backend
+	threads    int
 	device     backend.Device
 	noFallback bool
 	trace      func(Event)
@@ -78,7 +79,7 @@ func New(c Config) *Engine {
 		}
 		return &Engine{host: local.host, comm: job.Comm, executor: job.NewExecutor(local), local: local}
 	}
-	e := &Engine{host: cpu.New(c.Threads), device: c.Device, noFallback: c.NoFallback, trace: c.Trace}
+	e := &Engine{host: cpu.New(c.Threads), threads: c.Threads, device: c.Device, noFallback: c.NoFallback, trace: c.Trace}
 	if e.device != nil {
 		e.turns, e.ledger = semaphore.NewWeighted(allTurns), newLedger()
 		if c.DeviceMemory > 0 {
