@@ -54,13 +54,17 @@ func (x *run) nearest(st *expr.Statement) {
 func (x *run) modeRows(t term, mask *expr.Mask) term {
 	a, labels := t.Operands[0], t.Operands[1]
 	x.checkIndices(x.operand(labels), t.K, "label")
-	votes := masked(a, expr.NewBroadcast("ByCol", labels, true))
+	// A broadcast is only ever a factor here, since as a mask it would be stored.
+	within := func(votes, v term, ofColumns bool) term {
+		return both(operator.First(votes.Type, v.Type), votes, expr.NewBroadcast("ModeRows", v, ofColumns))
+	}
+	votes := within(a, labels, true)
 	if mask != nil {
-		votes = expr.NewMasked(votes, expr.Mask{Source: expr.NewBroadcast("ByRow", x.given(selection(*mask), t.Shape), false), Complement: mask.Complement})
+		votes = expr.NewMasked(votes, expr.Mask{Source: within(votes, x.given(selection(*mask), t.Shape), false), Complement: mask.Complement})
 	}
 	votes = x.given(x.stored(x.operand(votes)), a.Shape)
 	listed, sh := x.entries(votes, a.Shape), expr.MatrixShape(a.Shape.Rows, min(t.K, expr.MaxDimension))
-	listed.col = x.entries(masked(expr.NewBroadcast("ByCol", labels, true), votes), a.Shape).value
+	listed.col = x.entries(both(operator.Second(votes.Type, labels.Type), votes, expr.NewBroadcast("ModeRows", labels, true)), a.Shape).value
 	scores := cast(x.given(x.place(listed, x.layoutOf(sh), plus).Term(), sh), elem.Float64)
 	if len(t.Operands) > 2 {
 		factor := func(v term, ofColumns bool) term {

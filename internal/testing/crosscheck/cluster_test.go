@@ -20,7 +20,7 @@ import (
 
 // clusterPlan returns the whole table for one or two processes, and otherwise some cases of every operation.
 func clusterPlan(b *backend, processes int) (choices []cc.Choice) {
-	if processes <= 2 && !b.gpu && !testing.Short() {
+	if processes <= 2 && !b.HasDevice() && !testing.Short() {
 		return plan(b)
 	}
 	random, each := rand.New(rand.NewPCG(*seed, uint64(processes))), 40
@@ -41,7 +41,7 @@ func clusterPlan(b *backend, processes int) (choices []cc.Choice) {
 
 // TestCluster is the cross-check on objects that are split among processes.
 func TestCluster(t *testing.T) {
-	for name, sizes := range map[string][]int{"cpu": {1, 2, 3, 4, 6}, "gpu": {2, 4}} {
+	for name, sizes := range map[string][]int{"cpu": {1, 2, 3, 4, 6}, "stand-in": {4}, "gpu": {2, 4}} {
 		t.Run(name, func(t *testing.T) {
 			mpitest.Run(t, sizes, func(t *testing.T, c *cluster.Cluster) {
 				b := newBackend(t, name, gb.WithCluster(c), gb.WithThreads(1+c.Rank()%2))
@@ -69,6 +69,9 @@ func TestCluster(t *testing.T) {
 func (b *backend) verifyBeyondTheTable(t *testing.T) {
 	random, cases := rand.New(rand.NewPCG(*seed, 0)), loopCases()
 	for _, g := range loopGraphs(random)[:3] {
+		if g.name == "grid" && (b.gpu || testing.Short()) { // its many steps are slow where processes share a card or a core
+			continue
+		}
 		for _, name := range slices.Sorted(maps.Keys(cases)) {
 			t.Run(name+" on "+g.name, func(t *testing.T) { cases[name](t, b, g, 0) })
 		}
