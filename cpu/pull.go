@@ -61,7 +61,7 @@ func (h *host) Pull(c *backend.Call, p backend.VectorProduct) (_ *store.Array, e
 		s.run(j, &out)
 	case inlined:
 		c.Note("pull by generated loops")
-		s.newKernel = func() func(*typed.Rows, int) { return newInlinedPuller(j, &t).sumRows }
+		s.newKernel = func() func(*typed.Rows, int) { return newInlinedPuller(j, &t, p.U.Cols).sumRows }
 		s.run(j, &out)
 	default:
 		c.Note("pull in batches")

@@ -4,12 +4,9 @@ package cpu
 // a second adds them up. By rows and by tiles it adds in the order of the fused kernels.
 
 import (
-	"unsafe"
-
 	"github.com/warpblas/warpblas/cpu/internal/job"
 	"github.com/warpblas/warpblas/cpu/internal/raw"
 	"github.com/warpblas/warpblas/cpu/internal/typed"
-	"github.com/warpblas/warpblas/internal/core/operator"
 )
 
 // inlines reports whether each of t's operators is generated or built in, and one is generated.
@@ -18,9 +15,14 @@ func (t *semiring) inlines() bool {
 	return (adds || multiplies) && (adds || t.add.Fuses(typed.Left)) && (multiplies || t.multiply.Builtin() && !t.multiply.Positional()) && t.size > 0
 }
 
-// linksOf views a tile's entries, whose halves are the sum and the column on a little-endian machine.
-func linksOf(entries []typed.TileEntry) []operator.Link {
-	return unsafe.Slice((*operator.Link)(raw.Start(entries)), len(entries))
+// wordsOf views a tile's entries, whose low half is the sum and whose high half is the column.
+func wordsOf(entries []typed.TileEntry) []uint32 {
+	return raw.Run[uint32](raw.Start(entries), len(entries))
+}
+
+// gathers reports whether the multiplication has a loop that reads the vector by index.
+func (t *semiring) gathers() bool {
+	return t.multiply.Inlined.Gather != nil && t.right.direct() && t.form == typed.Other
 }
 
 // leftRun returns the matrix's values at up to batchSize slots from lo on.
@@ -48,8 +50,8 @@ func (m *multiplier) runProducts(lo int, right []int) raw.Column {
 // addInlined adds the products of a batch of a tile's entries, which start at slot lo.
 func (w *tiler) addInlined(entries []typed.TileEntry, lo, firstCol, cols int) {
 	m, products := &w.batches, w.keptValues
-	if gather := w.multiply.Inlined.Gather; gather != nil && w.right.direct() && w.form == typed.Other {
-		gather(products.Base, m.leftRun(lo, len(entries)).Base, w.right.stored.At(firstCol), cols-firstCol, linksOf(entries), w.swapped)
+	if w.gathers() {
+		w.multiply.Inlined.Gather(products.Base, m.leftRun(lo, len(entries)).Base, w.right.stored.At(firstCol), cols-firstCol, wordsOf(entries), 16, w.swapped)
 	} else {
 		right := w.pairs.Right[:len(entries)]
 		for k, e := range entries {
@@ -58,7 +60,7 @@ func (w *tiler) addInlined(entries []typed.TileEntry, lo, firstCol, cols int) {
 		products = m.runProducts(lo, right)
 	}
 	if scatter := w.add.Inlined.Scatter; scatter != nil {
-		scatter(w.sums.Base, typed.TileSide, products.Base, linksOf(entries))
+		scatter(w.sums.Base, typed.TileSide, products.Base, wordsOf(entries))
 	} else {
 		w.add.PullTile(typed.Left, w.sums.Base, products.Base, nil, entries)
 	}
@@ -67,34 +69,41 @@ func (w *tiler) addInlined(entries []typed.TileEntry, lo, firstCol, cols int) {
 // inlinedPuller is the same by rows.
 type inlinedPuller struct {
 	multiplier
+	// cols is the vector's length.
+	cols  int
 	slots []int
 	// products holds those of a piece, and lanes the sums of a long row.
 	products []byte
 	lanes    raw.Column
 }
 
-func newInlinedPuller(j *job.Job, t *semiring) *inlinedPuller {
-	return &inlinedPuller{multiplier: multiplier{semiring: *t, job: j}, slots: job.Slice[int](j, batchSize), lanes: j.Column(typed.RowLanes, t.size)}
+func newInlinedPuller(j *job.Job, t *semiring, cols int) *inlinedPuller {
+	return &inlinedPuller{multiplier: multiplier{semiring: *t, job: j}, cols: cols, slots: job.Slice[int](j, batchSize), lanes: j.Column(typed.RowLanes, t.size)}
 }
 
-var inLanes = func() (links [batchSize]operator.Link) {
-	for k := range links {
-		links[k].To = uint16(k % typed.RowLanes)
+var eachLane = [typed.RowLanes]uint32{0, 1, 2, 3}
+
+// productsOf returns those of a piece, which starts at slot first.
+func (w *inlinedPuller) productsOf(r *typed.Rows, first int) raw.Column {
+	w.products = job.Grow(w.job, w.products, len(r.Cols)*w.size)
+	products := raw.Column{Base: raw.Start(w.products), Size: w.size}
+	for lo := 0; lo < len(r.Cols); lo += batchSize {
+		cols := r.Cols[lo:min(lo+batchSize, len(r.Cols))]
+		if w.gathers() {
+			w.multiply.Inlined.Gather(products.At(lo), w.leftRun(first+lo, len(cols)).Base, w.right.stored.Base, w.cols, cols, 0, w.swapped)
+		} else {
+			for k, col := range cols {
+				w.slots[k] = int(col)
+			}
+			products.Copy(lo, w.runProducts(first+lo, w.slots[:len(cols)]), 0, len(cols))
+		}
 	}
-	return links
-}()
+	w.job.Check()
+	return products
+}
 
 func (w *inlinedPuller) sumRows(r *typed.Rows, first int) {
-	w.products = job.Grow(w.job, w.products, len(r.Cols)*w.size)
-	products, ahead := raw.Column{Base: raw.Start(w.products), Size: w.size}, r.Prefetcher(w.right.stored, nil)
-	for lo := 0; lo < len(r.Cols); lo += batchSize {
-		slots := w.slots[:min(batchSize, len(r.Cols)-lo)]
-		ahead.Reading(lo, lo+len(slots))
-		for k, col := range r.Cols[lo:][:len(slots)] {
-			slots[k] = int(col)
-		}
-		products.Copy(lo, w.runProducts(first+lo, slots), 0, len(slots))
-	}
+	products := w.productsOf(r, first)
 	loops := &w.add.Inlined
 	if loops.Reduce == nil {
 		rows := *r
@@ -105,6 +114,9 @@ func (w *inlinedPuller) sumRows(r *typed.Rows, first int) {
 	w.begin(r.Sums, 0, r.Len())
 	for i := 0; i < r.Len(); i++ {
 		long := i
+		if r.Longest <= typed.ShortRow {
+			long = r.Len()
+		}
 		for long < r.Len() && r.Offsets[long+1]-r.Offsets[long] <= typed.ShortRow {
 			long++
 		}
@@ -113,8 +125,10 @@ func (w *inlinedPuller) sumRows(r *typed.Rows, first int) {
 		}
 		if i = long; i < r.Len() {
 			w.begin(w.lanes, 0, typed.RowLanes)
-			for lo, hi := r.Bounds(i); lo < hi; lo += batchSize {
-				loops.Scatter(w.lanes.Base, typed.RowLanes, products.At(lo), inLanes[:min(batchSize, hi-lo)])
+			lo, hi := r.Bounds(i)
+			rest := (hi - lo) % typed.RowLanes
+			if loops.ReduceByFours(w.lanes.Base, products.At(lo), hi-lo-rest); rest > 0 {
+				loops.Scatter(w.lanes.Base, typed.RowLanes, products.At(hi-rest), eachLane[:rest])
 			}
 			w.add.Reduce(r.Sums, i, w.lanes, typed.RowLanes)
 		}

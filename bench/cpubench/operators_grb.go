@@ -33,32 +33,41 @@ var ownPlusOp = grbgenV1.Binary[float32, float32, float32]{
 			z[k] = grbgen0ownPlus(x[k], y[k])
 		}
 	},
-	GatherLeft: func(z []float32, x []float32, y []float32, links []grbgenV1.Link) {
-		z, y = z[:len(links)], y[:len(links)]
-		for k := range links {
-			z[k] = grbgen0ownPlus(x[links[k].From], y[k])
+	GatherLeft: func(z []float32, x []float32, y []float32, at []uint32, shift uint) {
+		z, y = z[:len(at)], y[:len(at)]
+		for k, i := range at {
+			z[k] = grbgen0ownPlus(x[i>>(shift&31)], y[k])
 		}
 	},
-	GatherRight: func(z []float32, x []float32, y []float32, links []grbgenV1.Link) {
-		z, x = z[:len(links)], x[:len(links)]
-		for k := range links {
-			z[k] = grbgen0ownPlus(x[k], y[links[k].From])
+	GatherRight: func(z []float32, x []float32, y []float32, at []uint32, shift uint) {
+		z, x = z[:len(at)], x[:len(at)]
+		for k, i := range at {
+			z[k] = grbgen0ownPlus(x[k], y[i>>(shift&31)])
 		}
 	},
-	Scatter: func(z, y []float32, links []grbgenV1.Link) {
-		y = y[:len(links)]
-		for k := range links {
-			sum := &z[links[k].To]
+	Scatter: func(z, y []float32, at []uint32) {
+		y = y[:len(at)]
+		for k, i := range at {
+			sum := &z[uint16(i)]
 			*sum = grbgen0ownPlus(*sum, y[k])
 		}
 	},
 	Reduce: func(z, y []float32, ends []int) {
-		for t, sum := range z {
-			for _, x := range y[ends[t]-ends[0] : ends[t+1]-ends[0]] {
-				sum = grbgen0ownPlus(sum, x)
+		k, first := uint(0), ends[0]
+		for t, end := range ends[1:][:len(z)] {
+			sum := z[t]
+			for run := y[:end-first]; k < uint(len(run)); k++ {
+				sum = grbgen0ownPlus(sum, run[k])
 			}
 			z[t] = sum
 		}
+	},
+	ReduceByFours: func(z *[4]float32, y []float32) {
+		a, b, c, d := z[0], z[1], z[2], z[3]
+		for ; len(y) >= 4; y = y[4:] {
+			a, b, c, d = grbgen0ownPlus(a, y[0]), grbgen0ownPlus(b, y[1]), grbgen0ownPlus(c, y[2]), grbgen0ownPlus(d, y[3])
+		}
+		z[0], z[1], z[2], z[3] = a, b, c, d
 	},
 }.Operator()
 
@@ -89,31 +98,40 @@ var ownTimesOp = grbgenV1.Binary[float32, float32, float32]{
 			z[k] = grbgen1ownTimes(x[k], y[k])
 		}
 	},
-	GatherLeft: func(z []float32, x []float32, y []float32, links []grbgenV1.Link) {
-		z, y = z[:len(links)], y[:len(links)]
-		for k := range links {
-			z[k] = grbgen1ownTimes(x[links[k].From], y[k])
+	GatherLeft: func(z []float32, x []float32, y []float32, at []uint32, shift uint) {
+		z, y = z[:len(at)], y[:len(at)]
+		for k, i := range at {
+			z[k] = grbgen1ownTimes(x[i>>(shift&31)], y[k])
 		}
 	},
-	GatherRight: func(z []float32, x []float32, y []float32, links []grbgenV1.Link) {
-		z, x = z[:len(links)], x[:len(links)]
-		for k := range links {
-			z[k] = grbgen1ownTimes(x[k], y[links[k].From])
+	GatherRight: func(z []float32, x []float32, y []float32, at []uint32, shift uint) {
+		z, x = z[:len(at)], x[:len(at)]
+		for k, i := range at {
+			z[k] = grbgen1ownTimes(x[k], y[i>>(shift&31)])
 		}
 	},
-	Scatter: func(z, y []float32, links []grbgenV1.Link) {
-		y = y[:len(links)]
-		for k := range links {
-			sum := &z[links[k].To]
+	Scatter: func(z, y []float32, at []uint32) {
+		y = y[:len(at)]
+		for k, i := range at {
+			sum := &z[uint16(i)]
 			*sum = grbgen1ownTimes(*sum, y[k])
 		}
 	},
 	Reduce: func(z, y []float32, ends []int) {
-		for t, sum := range z {
-			for _, x := range y[ends[t]-ends[0] : ends[t+1]-ends[0]] {
-				sum = grbgen1ownTimes(sum, x)
+		k, first := uint(0), ends[0]
+		for t, end := range ends[1:][:len(z)] {
+			sum := z[t]
+			for run := y[:end-first]; k < uint(len(run)); k++ {
+				sum = grbgen1ownTimes(sum, run[k])
 			}
 			z[t] = sum
 		}
+	},
+	ReduceByFours: func(z *[4]float32, y []float32) {
+		a, b, c, d := z[0], z[1], z[2], z[3]
+		for ; len(y) >= 4; y = y[4:] {
+			a, b, c, d = grbgen1ownTimes(a, y[0]), grbgen1ownTimes(b, y[1]), grbgen1ownTimes(c, y[2]), grbgen1ownTimes(d, y[3])
+		}
+		z[0], z[1], z[2], z[3] = a, b, c, d
 	},
 }.Operator()

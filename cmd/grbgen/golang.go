@@ -83,33 +83,42 @@ var {{.Name}} = grbgenV1.{{.Kind}}[{{.X}}, {{with .Y}}{{.}}, {{end}}{{.Z}}]{
 			z[k] = {{.F}}(x[k], y[k])
 		}
 	},
-	GatherLeft: func(z []{{.Z}}, x []{{.X}}, y []{{.Y}}, links []grbgenV1.Link) {
-		z, y = z[:len(links)], y[:len(links)]
-		for k := range links {
-			z[k] = {{.F}}(x[links[k].From], y[k])
+	GatherLeft: func(z []{{.Z}}, x []{{.X}}, y []{{.Y}}, at []uint32, shift uint) {
+		z, y = z[:len(at)], y[:len(at)]
+		for k, i := range at {
+			z[k] = {{.F}}(x[i>>(shift&31)], y[k])
 		}
 	},
-	GatherRight: func(z []{{.Z}}, x []{{.X}}, y []{{.Y}}, links []grbgenV1.Link) {
-		z, x = z[:len(links)], x[:len(links)]
-		for k := range links {
-			z[k] = {{.F}}(x[k], y[links[k].From])
+	GatherRight: func(z []{{.Z}}, x []{{.X}}, y []{{.Y}}, at []uint32, shift uint) {
+		z, x = z[:len(at)], x[:len(at)]
+		for k, i := range at {
+			z[k] = {{.F}}(x[k], y[i>>(shift&31)])
 		}
 	},
 {{- if and (eq .X .Z) (eq .Y .Z)}}
-	Scatter: func(z, y []{{.Z}}, links []grbgenV1.Link) {
-		y = y[:len(links)]
-		for k := range links {
-			sum := &z[links[k].To]
+	Scatter: func(z, y []{{.Z}}, at []uint32) {
+		y = y[:len(at)]
+		for k, i := range at {
+			sum := &z[uint16(i)]
 			*sum = {{.F}}(*sum, y[k])
 		}
 	},
 	Reduce: func(z, y []{{.Z}}, ends []int) {
-		for t, sum := range z {
-			for _, x := range y[ends[t]-ends[0] : ends[t+1]-ends[0]] {
-				sum = {{.F}}(sum, x)
+		k, first := uint(0), ends[0]
+		for t, end := range ends[1:][:len(z)] {
+			sum := z[t]
+			for run := y[:end-first]; k < uint(len(run)); k++ {
+				sum = {{.F}}(sum, run[k])
 			}
 			z[t] = sum
 		}
+	},
+	ReduceByFours: func(z *[4]{{.Z}}, y []{{.Z}}) {
+		a, b, c, d := z[0], z[1], z[2], z[3]
+		for ; len(y) >= 4; y = y[4:] {
+			a, b, c, d = {{.F}}(a, y[0]), {{.F}}(b, y[1]), {{.F}}(c, y[2]), {{.F}}(d, y[3])
+		}
+		z[0], z[1], z[2], z[3] = a, b, c, d
 	},
 {{- end}}
 {{- end}}

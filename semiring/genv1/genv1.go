@@ -12,9 +12,6 @@ import (
 	"github.com/warpblas/warpblas/semiring"
 )
 
-// Link gives an element of a batch an index in each of two other slices.
-type Link = struct{ To, From uint16 }
-
 // Unary is an operator on one argument.
 type Unary[X, Z any] struct {
 	Name, CUDA string
@@ -27,13 +24,15 @@ type Unary[X, Z any] struct {
 type Binary[X, Y, Z any] struct {
 	Name, CUDA string
 	F          func(X, Y) Z
-	// Map sets each z[k] = f(x[k], y[k]). GatherLeft takes x[links[k].From] instead, and GatherRight y[links[k].From].
+	// Map sets each z[k] = f(x[k], y[k]). GatherLeft takes x[at[k]>>shift] instead, and GatherRight y[at[k]>>shift].
 	Map                     func(z []Z, x []X, y []Y)
-	GatherLeft, GatherRight func(z []Z, x []X, y []Y, links []Link)
-	// These two are set if X is Z. Scatter sets z[t] = f(z[t], y[k]) with t = links[k].To, for each k in turn.
+	GatherLeft, GatherRight func(z []Z, x []X, y []Y, at []uint32, shift uint)
+	// The rest are set if X, Y and Z are one type. Scatter sets z[t] = f(z[t], y[k]) with t = uint16(at[k]), for each k in turn.
 	// Reduce does so for consecutive runs of y, where run t has ends[t+1] - ends[t] elements.
-	Scatter func(z []Z, y []Y, links []Link)
+	Scatter func(z []Z, y []Y, at []uint32)
 	Reduce  func(z []Z, y []Y, ends []int)
+	// ReduceByFours does so with t = k%4, where the length of y is a multiple of four.
+	ReduceByFours func(z *[4]Z, y []Y)
 }
 
 // Indexed is an operator on an entry, its position and a scalar.
@@ -59,18 +58,19 @@ func (b Binary[X, Y, Z]) Operator() semiring.Binary[X, Y, Z] {
 		Map: func(z unsafe.Pointer, args operator.Args, n int) {
 			b.Map(run[Z](z, n), run[X](args[0], n), run[Y](args[1], n))
 		},
-		Gather: func(z, direct, linked unsafe.Pointer, length int, links []Link, linkedFirst bool) {
-			if n := len(links); linkedFirst {
-				b.GatherLeft(run[Z](z, n), run[X](linked, length), run[Y](direct, n), links)
+		Gather: func(z, direct, indexed unsafe.Pointer, length int, at []uint32, shift uint, indexedFirst bool) {
+			if n := len(at); indexedFirst {
+				b.GatherLeft(run[Z](z, n), run[X](indexed, length), run[Y](direct, n), at, shift)
 			} else {
-				b.GatherRight(run[Z](z, n), run[X](direct, n), run[Y](linked, length), links)
+				b.GatherRight(run[Z](z, n), run[X](direct, n), run[Y](indexed, length), at, shift)
 			}
 		},
 	}
 	if b.Scatter != nil {
-		loops.Scatter = func(z unsafe.Pointer, length int, y unsafe.Pointer, links []Link) {
-			b.Scatter(run[Z](z, length), run[Y](y, len(links)), links)
+		loops.Scatter = func(z unsafe.Pointer, length int, y unsafe.Pointer, at []uint32) {
+			b.Scatter(run[Z](z, length), run[Y](y, len(at)), at)
 		}
+		loops.ReduceByFours = func(z, y unsafe.Pointer, n int) { b.ReduceByFours((*[4]Z)(z), run[Y](y, n)) }
 		loops.Reduce = func(z, y unsafe.Pointer, ends []int) {
 			b.Reduce(run[Z](z, len(ends)-1), run[Y](y, ends[len(ends)-1]-ends[0]), ends)
 		}

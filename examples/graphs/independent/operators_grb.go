@@ -70,16 +70,16 @@ var beatsOp = grbgenV1.Binary[Ticket, Ticket, bool]{
 			z[k] = grbgen1beats(x[k], y[k])
 		}
 	},
-	GatherLeft: func(z []bool, x []Ticket, y []Ticket, links []grbgenV1.Link) {
-		z, y = z[:len(links)], y[:len(links)]
-		for k := range links {
-			z[k] = grbgen1beats(x[links[k].From], y[k])
+	GatherLeft: func(z []bool, x []Ticket, y []Ticket, at []uint32, shift uint) {
+		z, y = z[:len(at)], y[:len(at)]
+		for k, i := range at {
+			z[k] = grbgen1beats(x[i>>(shift&31)], y[k])
 		}
 	},
-	GatherRight: func(z []bool, x []Ticket, y []Ticket, links []grbgenV1.Link) {
-		z, x = z[:len(links)], x[:len(links)]
-		for k := range links {
-			z[k] = grbgen1beats(x[k], y[links[k].From])
+	GatherRight: func(z []bool, x []Ticket, y []Ticket, at []uint32, shift uint) {
+		z, x = z[:len(at)], x[:len(at)]
+		for k, i := range at {
+			z[k] = grbgen1beats(x[k], y[i>>(shift&31)])
 		}
 	},
 }.Operator()
@@ -123,31 +123,40 @@ var betterOp = grbgenV1.Binary[Ticket, Ticket, Ticket]{
 			z[k] = grbgen2better(x[k], y[k])
 		}
 	},
-	GatherLeft: func(z []Ticket, x []Ticket, y []Ticket, links []grbgenV1.Link) {
-		z, y = z[:len(links)], y[:len(links)]
-		for k := range links {
-			z[k] = grbgen2better(x[links[k].From], y[k])
+	GatherLeft: func(z []Ticket, x []Ticket, y []Ticket, at []uint32, shift uint) {
+		z, y = z[:len(at)], y[:len(at)]
+		for k, i := range at {
+			z[k] = grbgen2better(x[i>>(shift&31)], y[k])
 		}
 	},
-	GatherRight: func(z []Ticket, x []Ticket, y []Ticket, links []grbgenV1.Link) {
-		z, x = z[:len(links)], x[:len(links)]
-		for k := range links {
-			z[k] = grbgen2better(x[k], y[links[k].From])
+	GatherRight: func(z []Ticket, x []Ticket, y []Ticket, at []uint32, shift uint) {
+		z, x = z[:len(at)], x[:len(at)]
+		for k, i := range at {
+			z[k] = grbgen2better(x[k], y[i>>(shift&31)])
 		}
 	},
-	Scatter: func(z, y []Ticket, links []grbgenV1.Link) {
-		y = y[:len(links)]
-		for k := range links {
-			sum := &z[links[k].To]
+	Scatter: func(z, y []Ticket, at []uint32) {
+		y = y[:len(at)]
+		for k, i := range at {
+			sum := &z[uint16(i)]
 			*sum = grbgen2better(*sum, y[k])
 		}
 	},
 	Reduce: func(z, y []Ticket, ends []int) {
-		for t, sum := range z {
-			for _, x := range y[ends[t]-ends[0] : ends[t+1]-ends[0]] {
-				sum = grbgen2better(sum, x)
+		k, first := uint(0), ends[0]
+		for t, end := range ends[1:][:len(z)] {
+			sum := z[t]
+			for run := y[:end-first]; k < uint(len(run)); k++ {
+				sum = grbgen2better(sum, run[k])
 			}
 			z[t] = sum
 		}
+	},
+	ReduceByFours: func(z *[4]Ticket, y []Ticket) {
+		a, b, c, d := z[0], z[1], z[2], z[3]
+		for ; len(y) >= 4; y = y[4:] {
+			a, b, c, d = grbgen2better(a, y[0]), grbgen2better(b, y[1]), grbgen2better(c, y[2]), grbgen2better(d, y[3])
+		}
+		z[0], z[1], z[2], z[3] = a, b, c, d
 	},
 }.Operator()

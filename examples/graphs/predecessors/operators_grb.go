@@ -42,32 +42,41 @@ var betterOp = grbgenV1.Binary[Route, Route, Route]{
 			z[k] = grbgen0better(x[k], y[k])
 		}
 	},
-	GatherLeft: func(z []Route, x []Route, y []Route, links []grbgenV1.Link) {
-		z, y = z[:len(links)], y[:len(links)]
-		for k := range links {
-			z[k] = grbgen0better(x[links[k].From], y[k])
+	GatherLeft: func(z []Route, x []Route, y []Route, at []uint32, shift uint) {
+		z, y = z[:len(at)], y[:len(at)]
+		for k, i := range at {
+			z[k] = grbgen0better(x[i>>(shift&31)], y[k])
 		}
 	},
-	GatherRight: func(z []Route, x []Route, y []Route, links []grbgenV1.Link) {
-		z, x = z[:len(links)], x[:len(links)]
-		for k := range links {
-			z[k] = grbgen0better(x[k], y[links[k].From])
+	GatherRight: func(z []Route, x []Route, y []Route, at []uint32, shift uint) {
+		z, x = z[:len(at)], x[:len(at)]
+		for k, i := range at {
+			z[k] = grbgen0better(x[k], y[i>>(shift&31)])
 		}
 	},
-	Scatter: func(z, y []Route, links []grbgenV1.Link) {
-		y = y[:len(links)]
-		for k := range links {
-			sum := &z[links[k].To]
+	Scatter: func(z, y []Route, at []uint32) {
+		y = y[:len(at)]
+		for k, i := range at {
+			sum := &z[uint16(i)]
 			*sum = grbgen0better(*sum, y[k])
 		}
 	},
 	Reduce: func(z, y []Route, ends []int) {
-		for t, sum := range z {
-			for _, x := range y[ends[t]-ends[0] : ends[t+1]-ends[0]] {
-				sum = grbgen0better(sum, x)
+		k, first := uint(0), ends[0]
+		for t, end := range ends[1:][:len(z)] {
+			sum := z[t]
+			for run := y[:end-first]; k < uint(len(run)); k++ {
+				sum = grbgen0better(sum, run[k])
 			}
 			z[t] = sum
 		}
+	},
+	ReduceByFours: func(z *[4]Route, y []Route) {
+		a, b, c, d := z[0], z[1], z[2], z[3]
+		for ; len(y) >= 4; y = y[4:] {
+			a, b, c, d = grbgen0better(a, y[0]), grbgen0better(b, y[1]), grbgen0better(c, y[2]), grbgen0better(d, y[3])
+		}
+		z[0], z[1], z[2], z[3] = a, b, c, d
 	},
 }.Operator()
 
@@ -99,16 +108,16 @@ var extendOp = grbgenV1.Binary[Route, float64, Route]{
 			z[k] = grbgen1extend(x[k], y[k])
 		}
 	},
-	GatherLeft: func(z []Route, x []Route, y []float64, links []grbgenV1.Link) {
-		z, y = z[:len(links)], y[:len(links)]
-		for k := range links {
-			z[k] = grbgen1extend(x[links[k].From], y[k])
+	GatherLeft: func(z []Route, x []Route, y []float64, at []uint32, shift uint) {
+		z, y = z[:len(at)], y[:len(at)]
+		for k, i := range at {
+			z[k] = grbgen1extend(x[i>>(shift&31)], y[k])
 		}
 	},
-	GatherRight: func(z []Route, x []Route, y []float64, links []grbgenV1.Link) {
-		z, x = z[:len(links)], x[:len(links)]
-		for k := range links {
-			z[k] = grbgen1extend(x[k], y[links[k].From])
+	GatherRight: func(z []Route, x []Route, y []float64, at []uint32, shift uint) {
+		z, x = z[:len(at)], x[:len(at)]
+		for k, i := range at {
+			z[k] = grbgen1extend(x[k], y[i>>(shift&31)])
 		}
 	},
 }.Operator()
@@ -173,16 +182,16 @@ var noLongerOp = grbgenV1.Binary[Route, Route, bool]{
 			z[k] = grbgen3noLonger(x[k], y[k])
 		}
 	},
-	GatherLeft: func(z []bool, x []Route, y []Route, links []grbgenV1.Link) {
-		z, y = z[:len(links)], y[:len(links)]
-		for k := range links {
-			z[k] = grbgen3noLonger(x[links[k].From], y[k])
+	GatherLeft: func(z []bool, x []Route, y []Route, at []uint32, shift uint) {
+		z, y = z[:len(at)], y[:len(at)]
+		for k, i := range at {
+			z[k] = grbgen3noLonger(x[i>>(shift&31)], y[k])
 		}
 	},
-	GatherRight: func(z []bool, x []Route, y []Route, links []grbgenV1.Link) {
-		z, x = z[:len(links)], x[:len(links)]
-		for k := range links {
-			z[k] = grbgen3noLonger(x[k], y[links[k].From])
+	GatherRight: func(z []bool, x []Route, y []Route, at []uint32, shift uint) {
+		z, x = z[:len(at)], x[:len(at)]
+		for k, i := range at {
+			z[k] = grbgen3noLonger(x[k], y[i>>(shift&31)])
 		}
 	},
 }.Operator()

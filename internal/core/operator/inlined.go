@@ -5,16 +5,14 @@ import (
 	"unsafe"
 )
 
-// Link gives an element of a batch an index in each of two other arrays.
-type Link = struct{ To, From uint16 }
-
 // Inlined holds the loops of a generated operator, as package genv1 defines them. All but Map may be nil.
 type Inlined struct {
 	Map func(z unsafe.Pointer, args Args, n int)
-	// Gather reads one argument, which has some length, through the links.
-	Gather  func(z, direct, linked unsafe.Pointer, length int, links []Link, linkedFirst bool)
-	Scatter func(z unsafe.Pointer, length int, y unsafe.Pointer, links []Link)
-	Reduce  func(z, y unsafe.Pointer, ends []int)
+	// Gather reads one argument, which has some length, at the indices.
+	Gather        func(z, direct, indexed unsafe.Pointer, length int, at []uint32, shift uint, indexedFirst bool)
+	Scatter       func(z unsafe.Pointer, length int, y unsafe.Pointer, at []uint32)
+	Reduce        func(z, y unsafe.Pointer, ends []int)
+	ReduceByFours func(z, y unsafe.Pointer, n int)
 }
 
 // Inline gives a new operator such loops.

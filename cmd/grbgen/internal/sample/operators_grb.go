@@ -35,32 +35,41 @@ var plusOp = grbgenV1.Binary[float32, float32, float32]{
 			z[k] = grbgen0plus(x[k], y[k])
 		}
 	},
-	GatherLeft: func(z []float32, x []float32, y []float32, links []grbgenV1.Link) {
-		z, y = z[:len(links)], y[:len(links)]
-		for k := range links {
-			z[k] = grbgen0plus(x[links[k].From], y[k])
+	GatherLeft: func(z []float32, x []float32, y []float32, at []uint32, shift uint) {
+		z, y = z[:len(at)], y[:len(at)]
+		for k, i := range at {
+			z[k] = grbgen0plus(x[i>>(shift&31)], y[k])
 		}
 	},
-	GatherRight: func(z []float32, x []float32, y []float32, links []grbgenV1.Link) {
-		z, x = z[:len(links)], x[:len(links)]
-		for k := range links {
-			z[k] = grbgen0plus(x[k], y[links[k].From])
+	GatherRight: func(z []float32, x []float32, y []float32, at []uint32, shift uint) {
+		z, x = z[:len(at)], x[:len(at)]
+		for k, i := range at {
+			z[k] = grbgen0plus(x[k], y[i>>(shift&31)])
 		}
 	},
-	Scatter: func(z, y []float32, links []grbgenV1.Link) {
-		y = y[:len(links)]
-		for k := range links {
-			sum := &z[links[k].To]
+	Scatter: func(z, y []float32, at []uint32) {
+		y = y[:len(at)]
+		for k, i := range at {
+			sum := &z[uint16(i)]
 			*sum = grbgen0plus(*sum, y[k])
 		}
 	},
 	Reduce: func(z, y []float32, ends []int) {
-		for t, sum := range z {
-			for _, x := range y[ends[t]-ends[0] : ends[t+1]-ends[0]] {
-				sum = grbgen0plus(sum, x)
+		k, first := uint(0), ends[0]
+		for t, end := range ends[1:][:len(z)] {
+			sum := z[t]
+			for run := y[:end-first]; k < uint(len(run)); k++ {
+				sum = grbgen0plus(sum, run[k])
 			}
 			z[t] = sum
 		}
+	},
+	ReduceByFours: func(z *[4]float32, y []float32) {
+		a, b, c, d := z[0], z[1], z[2], z[3]
+		for ; len(y) >= 4; y = y[4:] {
+			a, b, c, d = grbgen0plus(a, y[0]), grbgen0plus(b, y[1]), grbgen0plus(c, y[2]), grbgen0plus(d, y[3])
+		}
+		z[0], z[1], z[2], z[3] = a, b, c, d
 	},
 }.Operator()
 
@@ -91,32 +100,41 @@ var timesOp = grbgenV1.Binary[float32, float32, float32]{
 			z[k] = grbgen1times(x[k], y[k])
 		}
 	},
-	GatherLeft: func(z []float32, x []float32, y []float32, links []grbgenV1.Link) {
-		z, y = z[:len(links)], y[:len(links)]
-		for k := range links {
-			z[k] = grbgen1times(x[links[k].From], y[k])
+	GatherLeft: func(z []float32, x []float32, y []float32, at []uint32, shift uint) {
+		z, y = z[:len(at)], y[:len(at)]
+		for k, i := range at {
+			z[k] = grbgen1times(x[i>>(shift&31)], y[k])
 		}
 	},
-	GatherRight: func(z []float32, x []float32, y []float32, links []grbgenV1.Link) {
-		z, x = z[:len(links)], x[:len(links)]
-		for k := range links {
-			z[k] = grbgen1times(x[k], y[links[k].From])
+	GatherRight: func(z []float32, x []float32, y []float32, at []uint32, shift uint) {
+		z, x = z[:len(at)], x[:len(at)]
+		for k, i := range at {
+			z[k] = grbgen1times(x[k], y[i>>(shift&31)])
 		}
 	},
-	Scatter: func(z, y []float32, links []grbgenV1.Link) {
-		y = y[:len(links)]
-		for k := range links {
-			sum := &z[links[k].To]
+	Scatter: func(z, y []float32, at []uint32) {
+		y = y[:len(at)]
+		for k, i := range at {
+			sum := &z[uint16(i)]
 			*sum = grbgen1times(*sum, y[k])
 		}
 	},
 	Reduce: func(z, y []float32, ends []int) {
-		for t, sum := range z {
-			for _, x := range y[ends[t]-ends[0] : ends[t+1]-ends[0]] {
-				sum = grbgen1times(sum, x)
+		k, first := uint(0), ends[0]
+		for t, end := range ends[1:][:len(z)] {
+			sum := z[t]
+			for run := y[:end-first]; k < uint(len(run)); k++ {
+				sum = grbgen1times(sum, run[k])
 			}
 			z[t] = sum
 		}
+	},
+	ReduceByFours: func(z *[4]float32, y []float32) {
+		a, b, c, d := z[0], z[1], z[2], z[3]
+		for ; len(y) >= 4; y = y[4:] {
+			a, b, c, d = grbgen1times(a, y[0]), grbgen1times(b, y[1]), grbgen1times(c, y[2]), grbgen1times(d, y[3])
+		}
+		z[0], z[1], z[2], z[3] = a, b, c, d
 	},
 }.Operator()
 
@@ -147,16 +165,16 @@ var dampOp = grbgenV1.Binary[float32, float64, float64]{
 			z[k] = grbgen2damp(x[k], y[k])
 		}
 	},
-	GatherLeft: func(z []float64, x []float32, y []float64, links []grbgenV1.Link) {
-		z, y = z[:len(links)], y[:len(links)]
-		for k := range links {
-			z[k] = grbgen2damp(x[links[k].From], y[k])
+	GatherLeft: func(z []float64, x []float32, y []float64, at []uint32, shift uint) {
+		z, y = z[:len(at)], y[:len(at)]
+		for k, i := range at {
+			z[k] = grbgen2damp(x[i>>(shift&31)], y[k])
 		}
 	},
-	GatherRight: func(z []float64, x []float32, y []float64, links []grbgenV1.Link) {
-		z, x = z[:len(links)], x[:len(links)]
-		for k := range links {
-			z[k] = grbgen2damp(x[k], y[links[k].From])
+	GatherRight: func(z []float64, x []float32, y []float64, at []uint32, shift uint) {
+		z, x = z[:len(at)], x[:len(at)]
+		for k, i := range at {
+			z[k] = grbgen2damp(x[k], y[i>>(shift&31)])
 		}
 	},
 }.Operator()
@@ -203,16 +221,16 @@ var quotientsOp = grbgenV1.Binary[int64, int64, [6]int64]{
 			z[k] = grbgen3quotients(x[k], y[k])
 		}
 	},
-	GatherLeft: func(z [][6]int64, x []int64, y []int64, links []grbgenV1.Link) {
-		z, y = z[:len(links)], y[:len(links)]
-		for k := range links {
-			z[k] = grbgen3quotients(x[links[k].From], y[k])
+	GatherLeft: func(z [][6]int64, x []int64, y []int64, at []uint32, shift uint) {
+		z, y = z[:len(at)], y[:len(at)]
+		for k, i := range at {
+			z[k] = grbgen3quotients(x[i>>(shift&31)], y[k])
 		}
 	},
-	GatherRight: func(z [][6]int64, x []int64, y []int64, links []grbgenV1.Link) {
-		z, x = z[:len(links)], x[:len(links)]
-		for k := range links {
-			z[k] = grbgen3quotients(x[k], y[links[k].From])
+	GatherRight: func(z [][6]int64, x []int64, y []int64, at []uint32, shift uint) {
+		z, x = z[:len(at)], x[:len(at)]
+		for k, i := range at {
+			z[k] = grbgen3quotients(x[k], y[i>>(shift&31)])
 		}
 	},
 }.Operator()
@@ -341,16 +359,16 @@ var integersOp = grbgenV1.Binary[int64, int64, [16]int64]{
 			z[k] = grbgen4integers(x[k], y[k])
 		}
 	},
-	GatherLeft: func(z [][16]int64, x []int64, y []int64, links []grbgenV1.Link) {
-		z, y = z[:len(links)], y[:len(links)]
-		for k := range links {
-			z[k] = grbgen4integers(x[links[k].From], y[k])
+	GatherLeft: func(z [][16]int64, x []int64, y []int64, at []uint32, shift uint) {
+		z, y = z[:len(at)], y[:len(at)]
+		for k, i := range at {
+			z[k] = grbgen4integers(x[i>>(shift&31)], y[k])
 		}
 	},
-	GatherRight: func(z [][16]int64, x []int64, y []int64, links []grbgenV1.Link) {
-		z, x = z[:len(links)], x[:len(links)]
-		for k := range links {
-			z[k] = grbgen4integers(x[k], y[links[k].From])
+	GatherRight: func(z [][16]int64, x []int64, y []int64, at []uint32, shift uint) {
+		z, x = z[:len(at)], x[:len(at)]
+		for k, i := range at {
+			z[k] = grbgen4integers(x[k], y[i>>(shift&31)])
 		}
 	},
 }.Operator()
@@ -436,16 +454,16 @@ var exactOp = grbgenV1.Binary[float64, float64, [18]float64]{
 			z[k] = grbgen5exact(x[k], y[k])
 		}
 	},
-	GatherLeft: func(z [][18]float64, x []float64, y []float64, links []grbgenV1.Link) {
-		z, y = z[:len(links)], y[:len(links)]
-		for k := range links {
-			z[k] = grbgen5exact(x[links[k].From], y[k])
+	GatherLeft: func(z [][18]float64, x []float64, y []float64, at []uint32, shift uint) {
+		z, y = z[:len(at)], y[:len(at)]
+		for k, i := range at {
+			z[k] = grbgen5exact(x[i>>(shift&31)], y[k])
 		}
 	},
-	GatherRight: func(z [][18]float64, x []float64, y []float64, links []grbgenV1.Link) {
-		z, x = z[:len(links)], x[:len(links)]
-		for k := range links {
-			z[k] = grbgen5exact(x[k], y[links[k].From])
+	GatherRight: func(z [][18]float64, x []float64, y []float64, at []uint32, shift uint) {
+		z, x = z[:len(at)], x[:len(at)]
+		for k, i := range at {
+			z[k] = grbgen5exact(x[k], y[i>>(shift&31)])
 		}
 	},
 }.Operator()
@@ -540,16 +558,16 @@ var inexactOp = grbgenV1.Binary[float64, float64, [22]float64]{
 			z[k] = grbgen8inexact(x[k], y[k])
 		}
 	},
-	GatherLeft: func(z [][22]float64, x []float64, y []float64, links []grbgenV1.Link) {
-		z, y = z[:len(links)], y[:len(links)]
-		for k := range links {
-			z[k] = grbgen8inexact(x[links[k].From], y[k])
+	GatherLeft: func(z [][22]float64, x []float64, y []float64, at []uint32, shift uint) {
+		z, y = z[:len(at)], y[:len(at)]
+		for k, i := range at {
+			z[k] = grbgen8inexact(x[i>>(shift&31)], y[k])
 		}
 	},
-	GatherRight: func(z [][22]float64, x []float64, y []float64, links []grbgenV1.Link) {
-		z, x = z[:len(links)], x[:len(links)]
-		for k := range links {
-			z[k] = grbgen8inexact(x[k], y[links[k].From])
+	GatherRight: func(z [][22]float64, x []float64, y []float64, at []uint32, shift uint) {
+		z, x = z[:len(at)], x[:len(at)]
+		for k, i := range at {
+			z[k] = grbgen8inexact(x[k], y[i>>(shift&31)])
 		}
 	},
 }.Operator()
@@ -713,32 +731,41 @@ var merge = grbgenV1.Binary[body, body, body]{
 			z[k] = grbgen9collide(x[k], y[k])
 		}
 	},
-	GatherLeft: func(z []body, x []body, y []body, links []grbgenV1.Link) {
-		z, y = z[:len(links)], y[:len(links)]
-		for k := range links {
-			z[k] = grbgen9collide(x[links[k].From], y[k])
+	GatherLeft: func(z []body, x []body, y []body, at []uint32, shift uint) {
+		z, y = z[:len(at)], y[:len(at)]
+		for k, i := range at {
+			z[k] = grbgen9collide(x[i>>(shift&31)], y[k])
 		}
 	},
-	GatherRight: func(z []body, x []body, y []body, links []grbgenV1.Link) {
-		z, x = z[:len(links)], x[:len(links)]
-		for k := range links {
-			z[k] = grbgen9collide(x[k], y[links[k].From])
+	GatherRight: func(z []body, x []body, y []body, at []uint32, shift uint) {
+		z, x = z[:len(at)], x[:len(at)]
+		for k, i := range at {
+			z[k] = grbgen9collide(x[k], y[i>>(shift&31)])
 		}
 	},
-	Scatter: func(z, y []body, links []grbgenV1.Link) {
-		y = y[:len(links)]
-		for k := range links {
-			sum := &z[links[k].To]
+	Scatter: func(z, y []body, at []uint32) {
+		y = y[:len(at)]
+		for k, i := range at {
+			sum := &z[uint16(i)]
 			*sum = grbgen9collide(*sum, y[k])
 		}
 	},
 	Reduce: func(z, y []body, ends []int) {
-		for t, sum := range z {
-			for _, x := range y[ends[t]-ends[0] : ends[t+1]-ends[0]] {
-				sum = grbgen9collide(sum, x)
+		k, first := uint(0), ends[0]
+		for t, end := range ends[1:][:len(z)] {
+			sum := z[t]
+			for run := y[:end-first]; k < uint(len(run)); k++ {
+				sum = grbgen9collide(sum, run[k])
 			}
 			z[t] = sum
 		}
+	},
+	ReduceByFours: func(z *[4]body, y []body) {
+		a, b, c, d := z[0], z[1], z[2], z[3]
+		for ; len(y) >= 4; y = y[4:] {
+			a, b, c, d = grbgen9collide(a, y[0]), grbgen9collide(b, y[1]), grbgen9collide(c, y[2]), grbgen9collide(d, y[3])
+		}
+		z[0], z[1], z[2], z[3] = a, b, c, d
 	},
 }.Operator()
 
