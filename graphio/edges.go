@@ -31,6 +31,7 @@ func FromEdges[T sr.Number, L Label](ctx context.Context, eng *gb.Engine, source
 		}
 		r.Textual = reflect.TypeFor[L]().Kind() == reflect.String
 		columns := [...]func(int) parse.Cell{cellsOf(sources), cellsOf(targets), cellsOf(weights)}
+		r.Reserve(0, len(sources))
 		err := r.AddBlocks(0, len(sources), func(column, lo int) parse.Column {
 			return parse.Column{Cell: func(k int) parse.Cell { return columns[column](lo + k) }}
 		})

@@ -52,15 +52,19 @@ func readParquet(r *parse.Records, s *source.Source) (err error) {
 	groups := file.RowGroups()
 	lo, hi := r.Share(len(groups))
 	var parts []*parse.Part
-	for k, rows, own := 0, 0, 0; k < hi; k++ {
-		n := int(groups[k].NumRows())
-		if k >= lo {
-			if own += n; cmp.Or(r.Expect(n), r.Expect(own)) != nil {
-				return cmp.Or(r.Expect(n), r.Expect(own))
-			}
-			parts = append(parts, r.NewPart(rows))
+	before, own := 0, 0
+	for k, group := range groups[:hi] {
+		n := int(group.NumRows())
+		if k < lo {
+			before += n
+			continue
+		} else if err := cmp.Or(r.Expect(n), r.Expect(own+n)); err != nil {
+			return err
 		}
-		rows += n
+		parts, own = append(parts, r.NewPart(before+own)), own+n
+	}
+	if own <= int(whole.Size()) { // a claim of more rows than bytes gets its memory only as they come
+		r.Reserve(before, own)
 	}
 	errs := make([]error, len(parts)+1)
 	errs[len(parts)] = r.Pool().Each(len(parts), func(k int) { errs[k] = readGroup(groups[lo+k], leaves, parts[k]) })
@@ -181,6 +185,8 @@ func (c *cursor) decode() {
 	case kind == parquet.Int32:
 		c.ints = lookUp(c.ints, data.Int32(), codes)
 		c.column.Ints = c.ints
+	case kind == parquet.Int64 && codes == nil:
+		c.column.Ints = data.Int64()
 	case kind == parquet.Int64:
 		c.ints = lookUp(c.ints, data.Int64(), codes)
 		c.column.Ints = c.ints

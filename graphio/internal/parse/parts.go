@@ -56,7 +56,7 @@ func Join(pool parallel.Pool, name string, files []string, first int, parts []*D
 			kind = column.Int
 		}
 	}
-	all, err := r.in.concatenate(slices.DeleteFunc(batches, func(b batch) bool { return len(b.rows) == 0 }), kind)
+	all, err := r.in.concatenate(slices.DeleteFunc(batches, func(b batch) bool { return len(b.rows) == 0 }), kind, batch{})
 	if err != nil {
 		return nil, err
 	}

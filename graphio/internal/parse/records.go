@@ -32,6 +32,9 @@ type Records struct {
 	// Narrow says that the weights are float32, and Textual that the labels come as strings.
 	Narrow, Textual bool
 	parts           []*Part
+	// room, unless empty, has a place for each row from firstRow on.
+	room batch
+	firstRow int
 }
 
 // NewRecords starts a table that is no file.
@@ -58,6 +61,30 @@ func (r *Records) Expect(rows int) error {
 		return fmt.Errorf("it has %d rows, and the limit in the memory here is %d", rows, limit)
 	}
 	return nil
+}
+
+// Reserve says that the parts will have n rows, after so many others. If no row can be left out, that spares joining them.
+func (r *Records) Reserve(rowsBefore, n int) {
+	if len(r.where) == 0 && !r.skipMissing {
+		r.room, r.firstRow = newBatch(n, r.storedKind()), rowsBefore+1
+	}
+}
+
+func newBatch(n int, kind column.Kind) batch {
+	return batch{rows: parallel.Make[uint32](n), cols: parallel.Make[uint32](n), values: column.Column{Kind: kind, Words: parallel.Make[uint64](n * kind.Width())}}
+}
+
+// batchAt returns an empty batch with space for n rows from one on.
+func (r *Records) batchAt(row, n int) *batch {
+	room, at := r.room, row-r.firstRow
+	if room.rows == nil {
+		room, at = newBatch(n, r.storedKind()), 0
+	}
+	b := &batch{rows: room.rows[at : at : at+n], cols: room.cols[at : at : at+n], values: column.Column{Kind: r.kind()}, ids: r.ids.NewBatch(r.in.pool)}
+	if room.values.Kind != column.None {
+		b.values.Words = room.values.Words[at : at : at+n]
+	}
+	return b
 }
 
 // SetColumns finds the roles of the columns.
@@ -97,6 +124,13 @@ func (r *Records) kind() column.Kind {
 		return column.None
 	}
 	return column.Int
+}
+
+func (r *Records) storedKind() column.Kind {
+	if r.in.opts.DropValues {
+		return column.None
+	}
+	return r.kind()
 }
 
 // add takes a row's Wanted cells.
@@ -182,10 +216,8 @@ func (r *Records) NewPart(rowsBefore int) *Part {
 // Add takes n rows of the Wanted columns.
 func (p *Part) Add(n int, columns []Column) error {
 	r := p.r
-	b := &batch{rows: make([]uint32, 0, n), cols: make([]uint32, 0, n), values: column.Column{Kind: r.kind()}, ids: r.ids.NewBatch(r.in.pool)}
-	if b.lines.note(0, p.row); r.weight >= 0 {
-		b.values.Words = make([]uint64, 0, n)
-	}
+	b := r.batchAt(p.row, n)
+	b.lines.note(0, p.row)
 	if !r.addNumbers(b, n, columns) {
 		cells := make([]Cell, len(columns))
 		for k := range n {
@@ -232,9 +264,11 @@ func (r *Records) addNumbers(b *batch, n int, columns []Column) bool {
 	for k, source := range columns[0].Ints[:n] {
 		b.rows[k], b.cols[k] = b.ids.Number(source), b.ids.Number(columns[1].Ints[k])
 	}
-	if r.weight >= 0 && columns[2].Ints != nil {
+	if r.storedKind() == column.None {
+		return true
+	} else if columns[2].Ints != nil {
 		b.values.Words = append(b.values.Words, store.Slice[uint64](store.Own(columns[2].Ints[:n]))...)
-	} else if r.weight >= 0 {
+	} else {
 		b.values = column.Column{Kind: column.Float, Words: append(b.values.Words, store.Slice[uint64](store.Own(columns[2].Floats[:n]))...)}
 	}
 	return true
@@ -246,11 +280,7 @@ func (r *Records) Data() (*Data, error) {
 	for _, p := range r.parts {
 		batches, p.done = append(batches, p.done...), nil
 	}
-	kind := r.kind()
-	if r.in.opts.DropValues {
-		kind = column.None
-	}
-	all, err := r.in.concatenate(batches, kind)
+	all, err := r.in.concatenate(batches, r.storedKind(), r.room)
 	if err != nil {
 		return nil, err
 	}
@@ -265,7 +295,8 @@ func (r *Records) Data() (*Data, error) {
 }
 
 // concatenate joins batches whose lines count from 1. Integers become floats if any process has a float.
-func (in *input) concatenate(batches []batch, kind column.Kind) (*tuples, error) {
+// room, unless empty, is where they lie already.
+func (in *input) concatenate(batches []batch, kind column.Kind, room batch) (*tuples, error) {
 	floats, err := comm.Any(in.opts.Comm, slices.ContainsFunc(batches, func(b batch) bool { return b.values.Kind == column.Float }))
 	if err != nil {
 		return nil, err
@@ -279,8 +310,10 @@ func (in *input) concatenate(batches []batch, kind column.Kind) (*tuples, error)
 		}
 		starts[k], all.records = all.records, all.records+len(b.rows)
 	}
-	all.rows, all.cols = parallel.Make[uint32](all.records), parallel.Make[uint32](all.records)
-	all.values = column.Column{Kind: kind, Words: parallel.Make[uint64](all.records * kind.Width())}
+	if room.rows == nil {
+		room = newBatch(all.records, kind)
+	}
+	all.rows, all.cols, all.values = room.rows, room.cols, column.Column{Kind: kind, Words: room.values.Words}
 	return all, in.pool.Each(len(batches), func(k int) {
 		b := &batches[k]
 		if b.values.Kind == column.Int && floats {
