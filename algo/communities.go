@@ -154,7 +154,7 @@ func findCommunities[W Weight](ctx context.Context, g *Graph[W], opts CommunityO
 	r.free(looped.edges)
 	progress := r.progress
 	if r.progress = nil; refined && r.n > 0 {
-		communities = hookTrees(r, first.matrix(edgesWhere(first.edges, sr.Equal, communities)), 0)
+		communities = hookTrees(r, first.matrix(edgesWhere(first.edges, sr.Equal, communities)), 0, eachVertex[int32]())
 	}
 	r.progress = progress
 	found := Communities{Modularity: first.modularity(communities)}

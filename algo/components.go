@@ -34,9 +34,9 @@ func WeakComponents[W Weight](ctx context.Context, g *Graph[W], opts Options) (*
 	degree := g.outDegree(r)
 	hub := int(reduce(r, sr.Maximum, pack(degree, ownIndex[int](degree))) % halfWord)
 	if g.symmetric(r) {
-		return result(r, hookTrees(r, g.Matrix(), hub))
+		return result(r, hookTrees(r, g.Matrix(), hub, gb.Masked(eachVertex[int32](), gb.NonZero(degree))))
 	}
-	return result(r, hookTrees(r, g.simple(r), hub))
+	return result(r, hookTrees(r, g.simple(r), hub, eachVertex[int32]()))
 }
 
 // ResumeComponents is [WeakComponents], given its result for an earlier [gb.Matrix.Version] of the graph's matrix. If edges
@@ -58,7 +58,7 @@ func ResumeComponents[W Weight](ctx context.Context, g *Graph[W], earlier *gb.Ve
 		return WeakComponents(ctx, g, opts)
 	}
 	parent := vectorOf(r, gb.Cast[int32](byLowest(r.n, earlierGroups(r, earlier))))
-	return result(r, hookAll(r, matrixOf(r, gb.FromPattern(r.n, r.n, from, to, true)), parent, gb.Mask{}, false))
+	return result(r, vectorOf(r, gb.Cast[int](hookAll(r, matrixOf(r, gb.FromPattern(r.n, r.n, from, to, true)), parent, false))))
 }
 
 // earlierGroups checks a partition from when the graph had no more vertices, and gives it the present length.
@@ -72,24 +72,25 @@ func earlierGroups(r *run, groups *gb.Vector[int]) *gb.Vector[int] {
 	return v
 }
 
-// hookTrees returns the components of the symmetric matrix a, after a first search from hub.
-func hookTrees[T any](r *run, a gb.Expr[T], hub int) *gb.Vector[int] {
-	found, parent := newVector[int32](r), vectorOf(r, eachVertex[int32]())
+// hookTrees returns the components of the symmetric matrix a, after a first search from hub. linked has the index of each vertex that may have an edge.
+func hookTrees[T any](r *run, a gb.Expr[T], hub int, linked gb.Expr[int32]) *gb.Vector[int] {
+	found := newVector[int32](r)
 	complete := searchLevels(r, a, hub, found, sampledLevels)
-	lowest := reduce(r, sr.Minimum, ownIndex[int32](found))
-	set(r, parent.Where(found.Pattern()), gb.Const(lowest))
+	lowest := gb.Masked(gb.Const(reduce(r, sr.Minimum, ownIndex[int32](found))), found.Pattern())
+	parent := gb.EWiseAdd(sr.First, lowest, eachVertex[int32]())
 	if !complete {
-		found.Clear()
+		return vectorOf(r, gb.Cast[int](hookAll(r, a, vectorOf(r, parent), true)))
 	}
-
-	return hookAll(r, a, parent, found.Pattern().Not(), true)
+	// No edge leaves the hub's component, so the work is that of the other ones.
+	others := hookAll(r, a, vectorOf(r, gb.Masked(linked, found.Pattern().Not())), true)
+	return vectorOf(r, gb.Cast[int](gb.EWiseAdd(sr.First, others, parent)))
 }
 
-// hookAll joins flat trees along the edges of the vertices that a mask allows. With alone, each of those is a tree by itself.
-func hookAll[T any](r *run, a gb.Expr[T], parent *gb.Vector[int32], open gb.Mask, alone bool) *gb.Vector[int] {
+// hookAll joins flat trees along their edges, and returns the parents. With alone, each vertex may be taken for a tree by itself.
+func hookAll[T any](r *run, a gb.Expr[T], parent *gb.Vector[int32], alone bool) *gb.Vector[int32] {
 	offer, spare := newVector[int32](r), newVector[int32](r)
 	for round := 0; r.step(round, bits.Len(uint(r.n))); round++ {
-		set(r, offer.Where(open).Replace(), gb.MxV(sr.MinSecond, a, parent))
+		set(r, offer, gb.MxV(sr.MinSecond, a, parent))
 		set(r, offer, where(offer, gb.EWiseMult(sr.Less, offer, parent)))
 		if r.count(offer) == 0 {
 			// Neighbours agree, so each component has one parent: its lowest vertex.
@@ -105,5 +106,5 @@ func hookAll[T any](r *run, a gb.Expr[T], parent *gb.Vector[int32], open gb.Mask
 			moved = reduce(r, sr.Disjunction, gb.EWiseMult(sr.NotEqual, spare, parent))
 		}
 	}
-	return vectorOf(r, gb.Cast[int](parent))
+	return parent
 }

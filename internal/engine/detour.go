@@ -309,13 +309,12 @@ func (d *detour) patch(x editedMatrix, orientation int) patch {
 
 // patchRows merges the edited rows where the base is.
 func (d *detour) patchRows(x editedMatrix, orientation int) (rows *Object, indices []int) {
-	if x.base.placeForEdits() == onDevice {
-		rows, indices, err := x.base.merged(onDevice, x.shape, x.list(nil), orientation, true)
-		check(err)
-		return rows, indices
-	}
 	stored := x.storedAs(orientation)
-	a, r := must(x.base.onHost(stored)), allEdits(x.tree(stored))
+	r := allEdits(x.tree(stored))
+	if x.base.placeForEdits() == onDevice {
+		return must(x.base.editedOnDevice(x.shape, r, stored)), r.rows
+	}
+	a := must(x.base.onHost(stored))
 	defer a.Release()
 	return d.editedRows(a, r, oriented(x.shape, orientation)), r.rows
 }

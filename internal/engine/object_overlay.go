@@ -278,45 +278,75 @@ func oriented(sh expr.Shape, orientation int) expr.Shape {
 	return sh
 }
 
-// merged returns the matrix of shape sh, or its transpose, with some edits applied. With onlyEdited it has only the rows that they touch.
-func (b *base) merged(where place, sh expr.Shape, edits []edit, orientation int, onlyEdited bool) (o *Object, rows []int, err error) {
+// merged returns the matrix of shape sh, or its transpose, with some edits applied.
+func (b *base) merged(where place, sh expr.Shape, edits []edit, orientation int) (*Object, error) {
 	if orientation == transposed {
 		edits = slices.Clone(edits)
 		for k, e := range edits {
 			edits[k] = e.transposed()
 		}
 	}
-	for k := 0; onlyEdited && k < len(edits); k++ {
-		rows = append(rows, edits[k].Row)
-	}
-	slices.Sort(rows)
-	rows = slices.Compact(rows)
-	o, own := NewObject(b.eng, b.typ, oriented(sh, orientation)), oriented(b.shape, orientation)
-	slots, _ := b.footprint()
-	_, err = b.eng.perform(context.Background(), where, workload{"SetAt", slots, []*Object{b.Object, o}}, func(s *scope) {
-		a := s.read(b.Object, orientation, asStored)
-		if within, _ := slices.BinarySearch(rows, own.Rows); onlyEdited {
-			a = s.onlyRows(a, own, rows[:within])
+	return b.derive(where, oriented(sh, orientation), func(s *scope, o *Object) {
+		s.commitEdited(o, s.read(b.Object, orientation, asStored), oriented(b.shape, orientation), edits)
+	})
+}
+
+// editedOnDevice is merged for r's rows alone. They are merged side by side, so that nothing as long as the matrix is sent.
+func (b *base) editedOnDevice(sh expr.Shape, r rowEdits, orientation int) (*Object, error) {
+	for k := range r.rows {
+		for i := r.starts[k]; i < r.starts[k+1]; i++ {
+			r.edits[i].Row = k
 		}
-		if own != o.shape {
-			a = s.embedSparse(o.shape, tileAt(a, own, 0, 0))
+	}
+	own, sh := oriented(b.shape, orientation), oriented(sh, orientation)
+	band, err := b.derive(onDevice, expr.MatrixShape(len(r.rows), sh.Cols), func(s *scope, o *Object) {
+		old, _ := slices.BinarySearch(r.rows, own.Rows)
+		a := s.onlyRows(s.read(b.Object, orientation, asStored), own, r.rows[:old])
+		if a != nil {
+			a = withIDs(s.share(a), axes{cols: a.ColIDs})
+		}
+		s.commitEdited(o, a, expr.MatrixShape(old, own.Cols), r.edits)
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer band.Free()
+	return b.derive(onDevice, sh, func(s *scope, o *Object) {
+		a := s.renumber(s.sparse(s.read(band, asIs, asStored), expr.MatrixRank), band.shape, axes{})
+		if a != nil {
+			a = s.renumber(withIDs(s.share(a), axes{rows: r.rows}), sh, axes{})
 		}
 		s.commit(o, a)
-		if s.wrote = false; len(edits) > 0 { // o is new, so all this can still be run again
-			s.writeEdits(o, edits)
-		}
 	})
+}
+
+// derive returns a new object that fill has written.
+func (b *base) derive(where place, sh expr.Shape, fill func(*scope, *Object)) (*Object, error) {
+	o := NewObject(b.eng, b.typ, sh)
+	slots, _ := b.footprint()
+	_, err := b.eng.perform(context.Background(), where, workload{"SetAt", slots, []*Object{b.Object, o}}, func(s *scope) { fill(s, o) })
 	if err != nil {
 		o.Free()
 	}
-	return o, rows, err
+	return o, err
+}
+
+// commitEdited gives a new object the entries of an array, whose shape may be smaller, and applies edits.
+func (s *scope) commitEdited(o *Object, a *store.Array, sh expr.Shape, edits []edit) {
+	if sh != o.shape {
+		a = s.embedSparse(o.shape, tileAt(a, sh, 0, 0))
+	}
+	s.commit(o, a)
+	if s.wrote = false; len(edits) > 0 { // o is new, so all this can still be run again
+		s.writeEdits(o, edits)
+	}
 }
 
 // fold returns a new object with all entries. It has a copy in each place and orientation in which the base has one.
 func (v *overlay) fold(sh expr.Shape, log map[expr.Position]elem.Value) (*Object, error) {
 	b, edits := v.base, v.list(log)
 	first := b.placeForEdits()
-	folded, _, err := b.merged(first, sh, edits, asIs, false)
+	folded, err := b.merged(first, sh, edits, asIs)
 	if err != nil {
 		return nil, err
 	}
@@ -329,7 +359,7 @@ func (v *overlay) fold(sh expr.Shape, log map[expr.Position]elem.Value) (*Object
 			if a == nil || where == first && orientation == asIs {
 				continue
 			}
-			other, _, err := b.merged(where, sh, edits, orientation, false)
+			other, err := b.merged(where, sh, edits, orientation)
 			if err == nil {
 				err = folded.access(onHost, func(s *scope) {
 					if a, _ := s.nearestCopy(other, asIs); a != nil && !a.Dense() {

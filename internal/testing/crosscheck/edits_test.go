@@ -119,3 +119,18 @@ func TestSmallStatementsCopyOnlyTheEdits(t *testing.T) {
 	_, known := a.EditedSince(version)
 	assert.True(t, known, "a row is assigned by edits")
 }
+
+func TestAProductSendsNothingAsLongAsTheMatrix(t *testing.T) {
+	moved := 0
+	b := newBackend(t, "stand-in", gb.WithTrace(func(e gb.Event) { moved += e.Bytes }))
+	g, err := graphio.Load[int](t.Context(), b.Engine, "grid:256", graphio.Options{})
+	require.NoError(t, err)
+	a, n := g.Matrix, g.Labels.Len()
+	w := gb.NewVector[int](b.Engine, n)
+	require.NoError(t, w.Set(gb.Const(1)))
+	moved = 0
+	require.NoError(t, errors.Join(a.SetAt(3, 900, 1000), a.Remove(0, 1), w.Set(gb.MxV(sr.MaxTimes, a, w))))
+	assert.Less(t, moved, 1000, "bytes copied")
+	highest, _ := w.At(3)
+	assert.Equal(t, 1000, highest)
+}
