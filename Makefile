@@ -15,11 +15,12 @@ GORGONIA := CGO_ENABLED=1 CGO_LDFLAGS='$(CUDA_STUBS:%=-L%)' \
 	CGO_CFLAGS='-O2 -Wno-deprecated-declarations -I$(CURDIR)/cuda/compat -I$(dir $(CUDA_HEADER))'
 
 SMALL := -ldflags='-s -w'
-# The folders of the packages whose tests open a GPU.
-GPU_PACKAGES = $(patsubst $(CURDIR)/%,./%,$(shell \
-	go list -f '{{.Dir}} {{.TestImports}} {{.XTestImports}}' ./... | awk '/internal\/testing\/gputest[]\/ ].*\]/ && $$1 !~ /gputest/ {print $$1}'))
+# The folders of the packages whose tests import a package of internal/testing.
+importers = $(patsubst $(CURDIR)/%,./%,$(shell \
+	go list -f '{{.Dir}} {{.TestImports}} {{.XTestImports}}' ./... | awk '/internal\/testing\/$(1)[]\/ ].*\]/ && $$1 !~ /$(1)/ {print $$1}'))
+GPU_PACKAGES = $(call importers,gputest)
 
-.PHONY: build build-static build-gorgonia dist test test-simulator forecast test-gpu gpu-bundle bench-bundle bench bench-gpu lint lint-gorgonia api api-check cuda-headers clean
+.PHONY: build build-static build-gorgonia dist test test-cluster test-simulator forecast test-gpu gpu-bundle bench-bundle bench bench-gpu lint lint-gorgonia api api-check cuda-headers clean
 
 build:
 	go build -o bin/grb ./cmd/grb
@@ -36,6 +37,10 @@ dist:
 
 test:
 	go test ./...
+
+# Needs MPI, and WARPBLAS_TEST_MPIEXEC set to its launcher.
+test-cluster:
+	go test -p 1 -timeout 30m $(CLUSTER_FLAGS) -run Cluster $(call importers,mpitest)
 
 # The GPU tests on the CPU. Needs g++.
 test-simulator:

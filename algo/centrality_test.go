@@ -93,6 +93,16 @@ func TestWeightedBetweennessCountsByLogarithms(t *testing.T) {
 	})
 }
 
+func TestWeightedBetweennessInBatches(t *testing.T) {
+	sources := []int{3, 0, 7, 24, 11}
+	for _, s := range []shape{random(algo.Directed, 25, 70), random(algo.Undirected, 25, 40)} {
+		requireRight(t, s.lengthened().on(t, cpuEngine(t)), func(j job) (verdict, error) {
+			scores, err := algo.WeightedBetweenness(j.ctx, j.graph, algo.BetweennessOptions{Sources: sources, Batch: 3})
+			return dense(scores, func(v *verify.Graph, x []float64) (string, error) { return v.WeightedBetweenness(sources, x) }), err
+		})
+	}
+}
+
 func TestLengthsMustBePositiveAndCount(t *testing.T) {
 	eng := cpuEngine(t)
 	zero := directed(2, edge{0, 1, 0}).on(t, eng)

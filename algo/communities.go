@@ -42,6 +42,7 @@ type Communities struct {
 
 // Leiden finds communities of high modularity in the simple graph, each of them connected (Traag, Waltman and van Eck, 2019).
 // An isolated vertex is a community of its own, and a graph without edges has modularity 0.
+// It takes some tens of passes over the edges, and memory for a few copies of them.
 func Leiden[W Weight](ctx context.Context, g *Graph[W], opts CommunityOptions) (Communities, error) {
 	return findCommunities(ctx, g, opts, true)
 }
@@ -53,6 +54,7 @@ func Louvain[W Weight](ctx context.Context, g *Graph[W], opts CommunityOptions) 
 }
 
 // Modularity returns that of any partition of the simple graph, which gives each vertex a community from 0 to n-1.
+// It takes a few passes over the edges.
 func Modularity[W Weight](ctx context.Context, g *Graph[W], partition *gb.Vector[int], opts CommunityOptions) (float64, error) {
 	r := g.start(ctx, opts.Progress)
 	defer r.end()

@@ -77,3 +77,45 @@ func ExampleSpanningForest() {
 	fmt.Println(must(algo.SpanningForest(context.Background(), kite(), algo.Options{})).Tuples())
 	// Output: [0 1 2] [1 2 3] [1 2 4] <nil>
 }
+
+// barbell is the triangles 0 1 2 and 3 4 5, joined by an edge between 2 and 3.
+func barbell() *algo.Graph[int] {
+	from, to := []int{0, 1, 2, 3, 4, 5, 2}, []int{1, 2, 0, 4, 5, 3, 3}
+	g := must(graphio.FromEdges[int](context.Background(), gb.NewEngine(), from, to, nil, graphio.Options{Undirected: true}))
+	return must(algo.NewGraph(g.Matrix, g.Directed))
+}
+
+func ExampleLeiden() {
+	found := must(algo.Leiden(context.Background(), barbell(), algo.CommunityOptions{}))
+	fmt.Printf("%v, modularity %.3f\n", must(found.Of.FullValues()), found.Modularity)
+	// Output: [0 0 0 3 3 3], modularity 0.357
+}
+
+func ExampleSuggestLinks() {
+	links := must(algo.SuggestLinks(context.Background(), barbell(), 1, algo.SuggestLinksOptions{Sources: []int{0}}))
+	fmt.Println(links.Tuples())
+	// Output: [0] [3] [0.25] <nil>
+}
+
+func ExampleShortestPathsFrom() {
+	near := must(algo.ShortestPathsFrom[float64](context.Background(), kite(), []int{0}, algo.SearchOptions{Limit: new(3.0)}))
+	fmt.Println(near.Distances.Tuples())
+	// Output: [0 1 2] [0 1 3] <nil>
+}
+
+func ExampleCloseness() {
+	scores := must(algo.Closeness(context.Background(), barbell(), algo.ClosenessOptions{}))
+	fmt.Printf("%.3f\n", must(scores.FullValues()))
+	// Output: [0.500 0.500 0.714 0.714 0.500 0.500]
+}
+
+func ExampleResumeComponents() {
+	ctx, g := context.Background(), kite()
+	before, version := must(algo.WeakComponents(ctx, g, algo.Options{})), g.Matrix().Version()
+	if err := g.Matrix().SetAt(4, 3, 1); err != nil {
+		log.Fatal(err)
+	}
+	after := must(algo.ResumeComponents(ctx, g, before, version, algo.Options{}))
+	fmt.Println(must(before.FullValues()), must(after.FullValues()))
+	// Output: [0 0 0 0 4] [0 0 0 0 0]
+}

@@ -17,6 +17,7 @@ const mostSeeds, mostScores = 64, 1 << 27
 // PersonalPageRanks is [PageRank] for each of seeds, with all jumps landing on that seed. Row s of the result has the k highest
 // scores for seeds[s], its own included, but none that is zero. Ties go to the lowest vertex. A sink keeps the whole score.
 // Teleport and Start must be nil, and Progress counts seeds.
+// It takes up to 64 seeds at a time, each with a few full vectors.
 func PersonalPageRanks[F sr.Float, W Weight](ctx context.Context, g *Graph[W], seeds []int, k int, opts PageRankOptions[F]) (*gb.Matrix[F], error) {
 	r := g.start(ctx, opts.Progress)
 	defer r.end()

@@ -28,6 +28,7 @@ type SearchOptions struct {
 }
 
 // BFSFrom is [BFS] from the nearest of several sources. Each is its own parent.
+// Its time follows the edges of the vertices that it visits.
 func BFSFrom[W Weight](ctx context.Context, g *Graph[W], sources []int, opts SearchOptions) (Search, error) {
 	r := g.start(ctx, opts.Progress)
 	defer r.end()
@@ -88,6 +89,7 @@ func searchUntil[T comparable, E any](r *run, state, frontier *gb.Vector[T], s s
 
 // ShortestPathsFrom is [ShortestPaths] from the nearest of several sources. With a negative weight
 // a longer path may still be the shorter, so it searches from each source in turn, and to the end.
+// Otherwise its time follows the edges of the vertices that it visits.
 func ShortestPathsFrom[F sr.Float, W Weight](ctx context.Context, g *Graph[W], sources []int, opts SearchOptions) (Paths[F], error) {
 	r := g.start(ctx, opts.Progress)
 	defer r.end()

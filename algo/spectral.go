@@ -63,6 +63,7 @@ func iterate(r *run, name string, opts IterationOptions, first float64, step fun
 
 // Katz returns the scores x that equal alpha times the sum of x over in-edges, plus 1 (Katz, 1953). They exist only if alpha
 // is below one over the largest eigenvalue, which 1 over the largest degree always is. Self-loops count, and an isolated vertex scores 1.
+// A step costs one product with a vector.
 func Katz[W Weight](ctx context.Context, g *Graph[W], alpha float64, opts IterationOptions) (*gb.Vector[float64], error) {
 	r := g.start(ctx, opts.Progress)
 	defer r.end()
@@ -76,6 +77,7 @@ func Katz[W Weight](ctx context.Context, g *Graph[W], alpha float64, opts Iterat
 // Eigenvector returns the scores, of length 1, that are proportional to their sums over in-edges (Bonacich, 1972). Each step adds the old
 // scores to those sums, so it converges on a bipartite graph too, though not on one without cycles. Self-loops count. If there
 // are no edges all scores are equal, and otherwise that of an isolated vertex tends to 0.
+// A step costs one product with a vector.
 func Eigenvector[W Weight](ctx context.Context, g *Graph[W], opts IterationOptions) (*gb.Vector[float64], error) {
 	r := g.start(ctx, opts.Progress)
 	defer r.end()
@@ -98,6 +100,7 @@ type HubsAndAuthorities struct {
 
 // HITS returns Kleinberg's hub and authority scores (1999). Self-loops count. If there are no edges all scores
 // are equal, and otherwise an isolated vertex has 0.
+// A step costs two products with a vector.
 func HITS[W Weight](ctx context.Context, g *Graph[W], opts IterationOptions) (HubsAndAuthorities, error) {
 	r := g.start(ctx, opts.Progress)
 	defer r.end()

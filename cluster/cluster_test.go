@@ -26,7 +26,7 @@ func TestAMissingLibrarySaysHowToGetIt(t *testing.T) {
 	assert.Regexp(t, "install MPICH|needs Linux", err.Error())
 }
 
-func TestFailuresReachEveryProcess(t *testing.T) {
+func TestClusterAgreesOnFailures(t *testing.T) {
 	mpitest.Run(t, []int{2, 3}, func(t *testing.T, c *cluster.Cluster) {
 		var during func()
 		eng, last := gb.NewEngine(gb.WithCluster(c), gb.WithTrace(func(gb.Event) {
@@ -101,7 +101,7 @@ func TestFailuresReachEveryProcess(t *testing.T) {
 	})
 }
 
-func TestEachProcessHoldsItsShare(t *testing.T) {
+func TestClusterSplitsItsObjects(t *testing.T) {
 	mpitest.Run(t, []int{4}, func(t *testing.T, c *cluster.Cluster) {
 		eng := gb.NewEngine(gb.WithCluster(c))
 		defer eng.Close()

@@ -287,3 +287,23 @@ func ExampleSort() {
 	// [0 1 2] [1 2 0] <nil>
 	// [0 1 2] [-1 0.25 0.5] <nil>
 }
+
+func ExamplePropagate() {
+	eng := gb.NewEngine()
+	hours, front := gb.NewVector[float64](eng, 4), gb.NewVector[float64](eng, 4)
+	check(front.SetAt(0, 0))
+	_, err := gb.Propagate(context.Background(), hours, front, sr.MinPlus, roads(eng), gb.PropagateOptions[float64]{BestFirst: true})
+	check(err)
+	fmt.Println(hours.Tuples())
+	// Output: [0 1 2 3] [0 2 5 6] <nil>
+}
+
+func ExampleModeRows() {
+	eng := gb.NewEngine()
+	colours, err := gb.FullVector(eng, []int{10, 10, 20, 30})
+	check(err)
+	heaviest := gb.NewVector[int](eng, 4)
+	check(heaviest.Set(gb.ModeRows(gb.Cast[int](roads(eng)), colours, gb.ModeOptions{})))
+	fmt.Println(heaviest.Tuples())
+	// Output: [0 1 2] [20 30 30] <nil>
+}

@@ -150,6 +150,7 @@ func (m *Matrix[T]) Version() uint64 { return m.object().Version() }
 // EditedSince returns the positions at which m may differ from an earlier [Matrix.Version], its own or that of a matrix
 // that it was cloned from. Some may repeat, and m may have grown too. known is false unless m is sparse and has changed only by
 // SetAt, Remove and growing, at no more than about a thirtieth as many positions as it has entries. It is false on a cluster.
+// Its time follows the positions.
 func (m *Matrix[T]) EditedSince(version uint64) (positions []Position, known bool) {
 	edited, known := m.object().EditedSince(version)
 	for _, p := range edited {

@@ -2,6 +2,7 @@ package graphio_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -10,6 +11,7 @@ import (
 
 	gb "github.com/warpblas/warpblas/graphblas"
 	"github.com/warpblas/warpblas/graphio"
+	sr "github.com/warpblas/warpblas/semiring"
 )
 
 func ExampleLoad() {
@@ -89,4 +91,24 @@ func ExampleLabels() {
 		fmt.Println(caller, "calls", callee, "who is", g.Labels.Name(callee))
 	}
 	// Output: 2 calls 1 who is Ann
+}
+
+func ExampleWriteTable() {
+	ctx, eng := context.Background(), gb.NewEngine()
+	g, err := graphio.FromEdges(ctx, eng, []string{"bo", "bo", "cy"}, []string{"ann", "cy", "ann"}, []int{5, 20, 7}, graphio.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	paid, most := gb.NewVector[int](eng, g.Labels.Len()), gb.NewVector[int](eng, g.Labels.Len())
+	if err := errors.Join(paid.Set(gb.ReduceRows(sr.Sum, g.Matrix)), most.Set(gb.ArgMaxRows(g.Matrix))); err != nil {
+		log.Fatal(err)
+	}
+	columns := []graphio.Column{graphio.ValueColumn("paid", paid), graphio.VertexColumn("mostly to", most)}
+	if err := graphio.WriteTable(ctx, os.Stdout, g.Labels, columns, graphio.WriteOptions{Format: graphio.CSV}); err != nil {
+		log.Fatal(err)
+	}
+	// Output:
+	// vertex,paid,mostly to
+	// bo,25,cy
+	// cy,7,ann
 }

@@ -13,15 +13,11 @@ package main
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
-
-	"github.com/warpblas/warpblas/internal/fileio/output"
 )
 
 func main() {
@@ -46,8 +42,5 @@ func run(folder, name string) error {
 	if err != nil {
 		return err
 	}
-	return output.Replace(context.Background(), path, func(w io.Writer) error {
-		_, err := w.Write(text)
-		return err
-	})
+	return os.WriteFile(path, text, 0o666)
 }

@@ -1,7 +1,9 @@
 package tour_test
 
 import (
+	"cmp"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -29,4 +31,33 @@ func TestTheDocsShowCompiledCode(t *testing.T) {
 			assert.True(t, strings.Contains(compiled, words(block[1])), "%s has code that no example has:\n%s", page, block[1])
 		}
 	}
+}
+
+var (
+	link    = regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`)
+	heading = regexp.MustCompile(`(?m)^#+ (.*)`)
+	// archived matches what scripts/dist packs.
+	archived = regexp.MustCompile(`^(README.md|CONTRIBUTING.md|bench/README.md|api/exported.txt|(docs|examples)/.*)$`)
+)
+
+func TestLinksWorkInTheArchiveToo(t *testing.T) {
+	t.Chdir("../../..")
+	pages, err := filepath.Glob("docs/*.md")
+	require.NoError(t, err)
+	for _, page := range append(pages, "README.md", "CONTRIBUTING.md", "bench/README.md") {
+		for _, found := range link.FindAllStringSubmatch(goBlock.ReplaceAllString(regexp.MustCompile("`[^`\n]+`").ReplaceAllString(read(t, page), "code"), ""), -1) {
+			target := filepath.Join(filepath.Dir(page), cmp.Or(found[1], filepath.Base(page)))
+			_, err := os.Stat(target)
+			if assert.NoError(t, err, page) && assert.Regexp(t, archived, filepath.ToSlash(target), page) && found[2] != "" {
+				assert.Contains(t, anchorsOf(read(t, target)), found[2], "%s links to %s", page, target)
+			}
+		}
+	}
+}
+
+func anchorsOf(text string) (anchors []string) {
+	for _, found := range heading.FindAllStringSubmatch(text, -1) {
+		anchors = append(anchors, strings.ReplaceAll(regexp.MustCompile(`[^\w -]`).ReplaceAllString(strings.ToLower(found[1]), ""), " ", "-"))
+	}
+	return anchors
 }

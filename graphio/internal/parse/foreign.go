@@ -41,9 +41,13 @@ var foreignExtensions = map[string]string{
 // suggestedFormats holds extensions that usually mean another format, but are also used for tables.
 // They are mentioned only in the error for a file that fails as a table.
 var suggestedFormats = map[string]string{
-	".graphml": "GraphML", ".gexf": "GEXF", ".xml": "XML", ".gml": "GML", ".dot": "DOT", ".gv": "DOT", ".net": "Pajek", ".paj": "Pajek",
-	".json": "JSON", ".jsonl": "JSON", ".ndjson": "JSON", ".yaml": "YAML", ".yml": "YAML",
-	".parquet": "Parquet", ".feather": "Feather", ".arrow": "Feather", ".sqlite": "SQLite", ".sqlite3": "SQLite",
+	".gexf": "GEXF", ".xml": "XML", ".gml": "GML", ".dot": "DOT", ".gv": "DOT", ".net": "Pajek", ".paj": "Pajek",
+	".json": "JSON", ".yaml": "YAML", ".yml": "YAML", ".sqlite": "SQLite", ".sqlite3": "SQLite",
+}
+
+// promisedFormats is the same for formats that can be read, and are known by how they start.
+var promisedFormats = map[string]string{
+	".graphml": "GraphML", ".jsonl": "JSON Lines", ".ndjson": "JSON Lines", ".parquet": "Parquet", ".feather": "Arrow", ".arrow": "Arrow",
 }
 
 // foreignFormat returns the name of a file's format if that is known and cannot be read, or else "".

@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 	"unsafe"
 
 	"github.com/warpblas/warpblas/graphio/internal/column"
@@ -182,7 +181,7 @@ func (w numberFormat) addNumber(b *batch, text []byte) error {
 			commas++
 		case c == '.':
 			points++
-		case c == ' ' || c == '\'' || c >= utf8.RuneSelf:
+		case groupsDigits(rune(c)):
 			odd = true
 		}
 	}
@@ -199,7 +198,7 @@ func (w numberFormat) addNumber(b *batch, text []byte) error {
 		if mark, err = w.markOf(text); err != nil {
 			return err
 		}
-		text = []byte(dropGroups[mark].Replace(typographic.Replace(string(text))))
+		text = withoutGroups(text, mark)
 	}
 	if mark == '.' && commas+points > 0 {
 		b.see(sawPoint)
@@ -207,6 +206,11 @@ func (w numberFormat) addNumber(b *batch, text []byte) error {
 		b.see(sawComma)
 	}
 	return b.addValue(text, 64, true)
+}
+
+// withoutGroups spells a number, which has some decimal mark, as Go would.
+func withoutGroups(text []byte, mark byte) []byte {
+	return []byte(dropGroups[mark].Replace(typographic.Replace(string(text))))
 }
 
 // markOf returns the decimal mark with which to read text.

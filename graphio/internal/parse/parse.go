@@ -257,6 +257,8 @@ func Text(pool parallel.Pool, s *source.Source, opts Options) (*Data, error) {
 	data, err := read(in)
 	if name := suggestedFormats[extension]; err != nil && name != "" && in.opts.Format == "" {
 		return nil, fmt.Errorf("%w; the file's name suggests %s, which cannot be read", err, name)
+	} else if name := promisedFormats[extension]; err != nil && name != "" && in.opts.Format == "" {
+		return nil, fmt.Errorf("%w; the file's name suggests %s, but it does not start as that does, and so was read as a table", err, name)
 	} else if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
+
+	"github.com/warpblas/warpblas/internal/fileio/label"
 )
 
 // CellKind says which field of a Cell counts.
@@ -199,8 +202,12 @@ func (t *table) meets(row sampleRow) (bool, error) {
 			return false, fmt.Errorf("the row has no column %d for the condition %q", c.at+1, c.text)
 		}
 		text := row.cell(c.at)
-		if c.value.Kind != String && t.decimal == ',' {
-			text = bytes.Replace(text, []byte(","), []byte("."), 1)
+		if c.value.Kind != String && !label.IsInteger(text) && (t.decimal == ',' || bytes.ContainsFunc(text, groupsDigits)) && isNumber(text) {
+			mark, err := t.markOf(text)
+			if err != nil {
+				return false, err
+			}
+			text = withoutGroups(text, mark)
 		}
 		if holds, err := c.holds(Cell{Kind: String, Text: text}); !holds {
 			return false, err
@@ -208,3 +215,5 @@ func (t *table) meets(row sampleRow) (bool, error) {
 	}
 	return true, nil
 }
+
+func groupsDigits(r rune) bool { return r == ',' || r == ' ' || r == '\'' || r >= utf8.RuneSelf }
