@@ -6,7 +6,7 @@ CI_TOOLS := $(or $(WARPBLAS_CI_TOOLS),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/war
 CUDA_HOME ?= $(firstword $(wildcard /usr/local/cuda /opt/cuda $(CI_TOOLS)/cuda13) $(CONDA_PREFIX))
 # SuiteSparse:GraphBLAS, by default from where `.ci/run install` puts it.
 export WARPBLAS_SUITESPARSE ?= $(wildcard $(CI_TOOLS)/checks/lib/libgraphblas.so)
-PACK := XZ_OPT="--x86 --lzma2=preset=1,dict=64MiB" tar --sort=name -cJf
+PACK := XZ_OPT="--x86 --lzma2=preset=1,dict=128MiB,mode=normal,nice=32,depth=8" tar --sort=name -cJf
 
 CUDA_ROOTS := $(wildcard $(CUDA_HOME)/targets/*-linux) $(CUDA_HOME)
 CUDA_HEADER := $(firstword $(wildcard $(CUDA_ROOTS:%=%/include/cuda.h)))
