@@ -71,7 +71,7 @@ func (e *Engine) executeByDetour(ctx context.Context, st expr.Statement, result 
 	}
 	st.Source, st.Other = d.rewrite(st.Source, mask), d.rewrite(st.Other, expr.Mask{})
 	if st.Verb == expr.Advance {
-		// Small steps in one call need plain rows. Until single statements have cost as much as a fold, it gets none, and so takes no step.
+		// Advance would fold the edits. Until the loop's statements have cost as much as that, it gets an empty matrix, and so takes no step.
 		if x, ok := d.editedUnder(st.Other); ok && st.Loop.Steps < x.slots/entriesPerStatement {
 			st.Other = d.empty(st.Other.Type, st.Other.Shape).self
 		}
@@ -100,7 +100,7 @@ func (d *detour) evaluate(t *expr.Term) *Object {
 	return o
 }
 
-// stored is evaluate that leaves an object as it is.
+// stored returns the object that t is, or else evaluates t.
 func (d *detour) stored(t *expr.Term) *Object {
 	if t.Kind != expr.Stored {
 		return d.evaluate(t)
@@ -236,7 +236,7 @@ func (d *detour) product(t *expr.Term, mask expr.Mask) *expr.Term {
 	return t
 }
 
-// reached is within for the indices of a vector's entries, or the columns of a matrix's.
+// reached calls within for the indices of a vector's entries, or the columns of a matrix's. It returns nil if they are many.
 func (d *detour) reached(x editedMatrix, side int, by *Object) *expr.Term {
 	if must(by.Count()) > fewIndices(by.shape.Cols) {
 		return nil

@@ -7,6 +7,7 @@
 //	local     the local term for each kind of term; element-wise ones need no exchange
 //	products  with a vector: gather along one axis of the grid and fold along the other. Of matrices: SUMMA
 //	tuples    moving entries, by one exchange and a local build; rearrange, rows, assign and order are made of that
+//	route     sorting elements by the process that they go to
 //	exchange  the transfer itself, by MPI or between devices
 package dist
 
@@ -48,7 +49,7 @@ type run struct {
 	inPlace *engine.Object
 	// loaded counts this process's tuples, if the call builds from them.
 	loaded int
-	// medium is the most notable that the call's exchanges have used.
+	// medium is for the trace: the highest of those that the call's exchanges have used.
 	medium medium
 }
 
@@ -125,7 +126,7 @@ func (x *run) only(body func() []*engine.Object) []*engine.Object {
 	return kept
 }
 
-// one is only for a single object.
+// one is [run.only] for a single object.
 func (x *run) one(body func() *engine.Object) *engine.Object {
 	return x.only(func() []*engine.Object { return []*engine.Object{body()} })[0]
 }
