@@ -13,7 +13,7 @@ import (
 	"github.com/warpblas/warpblas/internal/testing/mpitest"
 )
 
-func TestRank(t *testing.T) {
+func TestClusterRanks(t *testing.T) {
 	mpitest.Run(t, []int{3}, func(t *testing.T, c *cluster.Cluster) {
 		var out strings.Builder
 		name := filepath.Join(t.TempDir(), "pair.txt")
