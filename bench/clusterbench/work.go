@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -66,7 +67,7 @@ func work(o options, kinds []string, alone bool, out io.Writer) (err error) {
 		defer func() { err = errors.Join(err, c.Close()) }()
 	}
 	var received measurement
-	settings, repeats := []gb.Option{gb.WithCluster(c), gb.WithThreads(o.threads)}, 5
+	settings, repeats := []gb.Option{gb.WithCluster(c), gb.WithThreads(o.threads)}, 21
 	if kinds[0] == "traffic" {
 		kinds, repeats = []string{"pagerank", "bfs"}, 1
 		settings = append(settings, gb.WithTrace(func(e gb.Event) {
@@ -80,17 +81,16 @@ func work(o options, kinds []string, alone bool, out io.Writer) (err error) {
 		if err != nil {
 			return err
 		}
-		settings, repeats = append(settings, gb.WithDevice(device), gb.WithoutFallback()), 21
+		settings = append(settings, gb.WithDevice(device), gb.WithoutFallback())
 	}
 	eng, found := gb.NewEngine(settings...), map[string]measurement{}
 	defer func() { err = errors.Join(err, eng.Close()) }()
 	var g *algo.Graph[bool]
 	var source int
 	for _, kind := range kinds {
-		runs := repeats
+		runs := min(repeats, cmp.Or(map[string]int{"pagerank": 5, "triangles": 3}[kind], repeats))
 		if kind == "triangles" {
 			g, source, err = load(eng, o.triangles, o.threads)
-			runs = min(runs, 3)
 		} else if g == nil {
 			g, source, err = load(eng, o.graph, o.threads)
 		}
