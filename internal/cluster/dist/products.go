@@ -149,60 +149,6 @@ func (x *run) weigh(u *engine.Object, a view, endsEarly bool, n int) (entries in
 	return totals[0], totals[1] > totals[2]/ratio && n <= store.MaxDim
 }
 
-func (x *run) matrixProduct(t term, mask *expr.Mask) term {
-	total := x.empty(t.Type, x.ShareShape(t.Shape))
-	x.summa(t, mask, func(part term) {
-		x.do(expr.NewSet(total.Term(), expr.Target{HasAccum: true, Accum: t.Monoid.Op}, part))
-	})
-	return total.Term()
-}
-
-// summa calls add with the local products that sum to this process's share (van de Geijn and Watts, 1997). There is one for each
-// row of the grid, which sends its blocks of the right operand down the columns. The left one's matching columns go along the rows.
-func (x *run) summa(t term, mask *expr.Mask, add func(part term)) {
-	left, right := t.Operands[0], t.Operands[1]
-	a, b, result, inner := x.stored(x.operand(left)), x.stored(x.operand(right)), x.ShareShape(t.Shape), left.Shape.Cols
-	// A masked product intersects rows if its right operand is written as a transpose, and that is kept.
-	dots, ownColumns := mask != nil && !mask.Complement && isTransposed(right), x.cols(inner)
-	for stage := range x.height {
-		x.only(func() []*engine.Object {
-			band := x.rowsOf(stage, inner)
-			across := x.stored(expr.NewExtract(a, expr.Indices{}, expr.Stride(ownColumns.start(stage), ownColumns.start(stage+1), 1)))
-			if x.width > 1 {
-				across = x.one(func() *engine.Object {
-					listed := x.list(x.eval(across, across.Shape))
-					listed.col = shifted(listed.col, band.start(x.Rank%x.width))
-					got := x.copyTo(listed, left.Shape, func(p int) bool { return p/x.width == x.Rank/x.width })
-					return x.build(expr.MatrixShape(result.Rows, band.length()), got, nil)
-				}).Term()
-			}
-			down := x.one(func() *engine.Object {
-				listed, sh := none(b.Type), expr.MatrixShape(band.length(), result.Cols)
-				if stage == x.Rank/x.width {
-					listed = x.list(x.eval(b, b.Shape))
-				}
-				if dots {
-					sh = sh.Transposed()
-				}
-				return x.build(sh, x.copyTo(listed, right.Shape, func(p int) bool { return p%x.width == x.Rank%x.width }).transposed(dots), nil)
-			})
-			part := with(t, across, transposed(down.Term(), dots))
-			if mask != nil {
-				part = expr.NewMasked(part, *mask)
-			}
-			add(part)
-			return nil
-		})
-	}
-}
-
-func isTransposed(t term) (flip bool) {
-	for ; t.IsView(); t = t.Operands[0] {
-		flip = flip != (t.Kind == expr.Transpose)
-	}
-	return flip
-}
-
 // kronecker multiplies this process's block of the left operand by each process's of the right in turn.
 func (x *run) kronecker(t term) term {
 	left, right := t.Operands[0], t.Operands[1]

@@ -3,6 +3,8 @@ package dist
 // Sending each element of some local vectors to a process of its own: a stable partition by process, and one exchange.
 
 import (
+	"slices"
+
 	"github.com/warpblas/warpblas/internal/core/backend"
 	"github.com/warpblas/warpblas/internal/core/elem"
 	"github.com/warpblas/warpblas/internal/core/store"
@@ -11,17 +13,20 @@ import (
 	"github.com/warpblas/warpblas/internal/host/hostmem"
 )
 
-// send gives each process a span of some full vectors, and returns what has come.
-func (x *run) send(columns []*engine.Object, to func(peer int) span) (got []*engine.Object) {
+// send gives each process a span of some full vectors, and returns what has come: a vector for each column,
+// or if apart one for each column and sender.
+func (x *run) send(columns []*engine.Object, to func(peer int) span, apart bool) (got []*engine.Object) {
 	var arrays []*store.Array
 	defer func() { release(arrays) }()
 	for _, o := range columns {
 		arrays = append(arrays, x.valuesOf(o))
 	}
-	for _, a := range x.exchange(arrays, to, false) {
-		got, arrays = append(got, x.flat(a[0])), append(arrays, a[0])
+	received := slices.Concat(x.exchange(arrays, to, apart)...)
+	arrays = append(arrays, received...)
+	for _, a := range received {
+		requireListable(a.N)
+		got = append(got, x.flat(a))
 	}
-	requireListable(got[0].Shape().Cols)
 	return got
 }
 
@@ -39,7 +44,7 @@ func (x *run) route(n int, process term, columns ...term) []*engine.Object {
 			return sorted
 		})
 		hostmem.Reclaim(x.ctx, x.loaded)
-		return x.send(sorted, func(p int) span { return span{starts[p], starts[p+1]} })
+		return x.send(sorted, func(p int) span { return span{starts[p], starts[p+1]} }, false)
 	})
 }
 

@@ -108,16 +108,23 @@ func (x *run) share(t tuples, sh expr.Shape) term { return x.place(t, x.layoutOf
 
 // copyTo sends all tuples, within an extent that every process gives alike, to some processes. It returns those that have come.
 func (x *run) copyTo(t tuples, extent expr.Shape, receives func(peer int) bool) tuples {
+	return tuplesOf(x.only(func() []*engine.Object { return x.send(x.columnsOf(t, extent), wholeTo(t.n, receives), false) }))
+}
+
+// columnsOf returns the rows, columns and values of some tuples as vectors, with indices that are no wider than an extent needs.
+func (x *run) columnsOf(t tuples, extent expr.Shape) []*engine.Object {
 	sh := expr.VectorShape(t.n)
-	return tuplesOf(x.only(func() []*engine.Object {
-		columns := []*engine.Object{x.eval(narrow(t.row, extent.Rows), sh), x.eval(narrow(t.col, extent.Cols), sh), x.eval(t.value, sh)}
-		return x.send(columns, func(p int) span {
-			if receives(p) {
-				return span{0, t.n}
-			}
-			return span{}
-		})
-	}))
+	return []*engine.Object{x.eval(narrow(t.row, extent.Rows), sh), x.eval(narrow(t.col, extent.Cols), sh), x.eval(t.value, sh)}
+}
+
+// wholeTo gives some processes all of n elements.
+func wholeTo(n int, receives func(peer int) bool) func(peer int) span {
+	return func(p int) span {
+		if receives(p) {
+			return span{0, n}
+		}
+		return span{}
+	}
 }
 
 // none is no tuples.
