@@ -66,11 +66,11 @@ func (a *axis) pieceOf(process int) (int, bool) {
 	return piece, process-piece*a.Step == a.First
 }
 
-func (a *axis) rotation(group int) int {
-	if group == a.Groups {
+func rotation(group, groups, processes int) int {
+	if group == groups {
 		return 0
 	}
-	return int(uint64(group) * parallel.Gamma >> 32 * uint64(a.Processes) >> 32)
+	return int(uint64(group) * parallel.Gamma >> 32 * uint64(processes) >> 32)
 }
 
 // holding returns the First of the axis that holds a process's piece, and where that starts in it.
@@ -87,7 +87,7 @@ func (a *axis) split(i int) (process, group int) {
 	} else {
 		group = i / a.Processes
 	}
-	process = i - group*a.Processes + a.rotation(group) - a.Processes
+	process = i - group*a.Processes + rotation(group, a.Groups, a.Processes) - a.Processes
 	return process + process>>63&a.Processes, group
 }
 
@@ -123,19 +123,32 @@ func (a *axis) locateAll(z, indices []int, present []bool, wantsLocal int) {
 }
 
 func (a *axis) indexAll(z, places []int, present []bool) {
+	if a.Pieces == 1 {
+		a.indexPiece(z, places)
+		return
+	}
 	long, piece, start, end := a.long(a.First), 0, 0, 0
 	for k, local := range places {
 		if present != nil && !present[k] {
 			continue
 		}
-		if a.Pieces > 1 && (local < start || local >= end) {
+		if local < start || local >= end {
 			if piece = local / (a.Groups + 1); piece >= long {
 				piece = (local - long) / a.Groups
 			}
 			start, end = piece*a.Groups+min(piece, long), (piece+1)*a.Groups+min(piece+1, long)
 		}
-		place := a.First + piece*a.Step - a.rotation(local-start)
+		place := a.First + piece*a.Step - rotation(local-start, a.Groups, a.Processes)
 		z[k] = (local-start)*a.Processes + place + place>>63&a.Processes
+	}
+}
+
+// indexPiece is indexAll for a vector's piece. It divides nothing, so absent places do no harm.
+func (a *axis) indexPiece(z, groups []int) {
+	z, first, last, processes := z[:len(groups)], a.First, a.Groups, a.Processes
+	for k, group := range groups {
+		place := first - rotation(group, last, processes)
+		z[k] = group*processes + place + place>>63&processes
 	}
 }
 
