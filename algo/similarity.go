@@ -61,7 +61,7 @@ func Similarity[W Weight](ctx context.Context, g *Graph[W], opts SimilarityOptio
 // pairs has the shape of the graph's matrix, and the result has the pattern of pairs. A vertex may
 // be paired with itself, and an isolated one scores 0 with any. Self-loops, direction and weights
 // make no difference.
-// Its time follows the edges at the vertices of the pairs, once the graph has its simple form.
+// Its time follows the degrees of the paired vertices. A graph's first call also passes over all edges.
 func PairSimilarity[W Weight, P any](ctx context.Context, g *Graph[W], pairs *gb.Matrix[P], opts SimilarityOptions) (*gb.Matrix[float64], error) {
 	r := g.start(ctx, opts.Progress)
 	defer r.end()

@@ -51,7 +51,7 @@ func (m *multiplier) runProducts(lo int, right []int) raw.Column {
 func (w *tiler) addInlined(entries []typed.TileEntry, lo, firstCol, cols int) {
 	m, products := &w.batches, w.keptValues
 	if w.gathers() {
-		w.multiply.Inlined.Gather(products.Base, m.leftRun(lo, len(entries)).Base, w.right.stored.At(firstCol), cols-firstCol, wordsOf(entries), 16, w.swapped)
+		w.multiply.Inlined.Gather(products.Base, m.leftRun(lo, len(entries)).Base, w.right.stored.At(firstCol), cols-firstCol, wordsOf(entries), typed.TileBits, w.swapped)
 	} else {
 		right := w.pairs.Right[:len(entries)]
 		for k, e := range entries {
@@ -86,12 +86,13 @@ var eachLane = [typed.RowLanes]uint32{0, 1, 2, 3}
 // productsOf returns those of a piece, which starts at slot first.
 func (w *inlinedPuller) productsOf(r *typed.Rows, first int) raw.Column {
 	w.products = job.Grow(w.job, w.products, len(r.Cols)*w.size)
-	products := raw.Column{Base: raw.Start(w.products), Size: w.size}
+	products, ahead := raw.Column{Base: raw.Start(w.products), Size: w.size}, r.Prefetcher(w.right.stored, nil)
 	for lo := 0; lo < len(r.Cols); lo += batchSize {
 		cols := r.Cols[lo:min(lo+batchSize, len(r.Cols))]
 		if w.gathers() {
 			w.multiply.Inlined.Gather(products.At(lo), w.leftRun(first+lo, len(cols)).Base, w.right.stored.Base, w.cols, cols, 0, w.swapped)
 		} else {
+			ahead.Reading(lo, lo+len(cols))
 			for k, col := range cols {
 				w.slots[k] = int(col)
 			}

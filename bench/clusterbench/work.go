@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -67,9 +66,10 @@ func work(o options, kinds []string, alone bool, out io.Writer) (err error) {
 		defer func() { err = errors.Join(err, c.Close()) }()
 	}
 	var received measurement
-	settings, repeats := []gb.Option{gb.WithCluster(c), gb.WithThreads(o.threads)}, 21
+	settings := []gb.Option{gb.WithCluster(c), gb.WithThreads(o.threads)}
+	runsOf := map[string]int{"pagerank": 5, "bfs": 21, "components": 21, "triangles": 3}
 	if kinds[0] == "traffic" {
-		kinds, repeats = []string{"pagerank", "bfs"}, 1
+		kinds, runsOf = []string{"pagerank", "bfs"}, map[string]int{"pagerank": 1, "bfs": 1}
 		settings = append(settings, gb.WithTrace(func(e gb.Event) {
 			if e.Op == "exchange" {
 				received.Bytes, received.Messages = received.Bytes+float64(e.Bytes), received.Messages+float64(e.Messages)
@@ -88,7 +88,7 @@ func work(o options, kinds []string, alone bool, out io.Writer) (err error) {
 	var g *algo.Graph[bool]
 	var source int
 	for _, kind := range kinds {
-		runs := min(repeats, cmp.Or(map[string]int{"pagerank": 5, "triangles": 3}[kind], repeats))
+		runs := runsOf[kind]
 		if kind == "triangles" {
 			g, source, err = load(eng, o.triangles, o.threads)
 		} else if g == nil {

@@ -148,7 +148,7 @@ func (e *Engine) Stage(ctx context.Context, wantDevice bool, flats, room []*stor
 	return staged, isOnDevice, err
 }
 
-// Partition is backend.Partitioner's, on the host, for arrays that are not empty.
+// Partition calls that of backend.Partitioner on the host. The arrays must not be empty.
 func (e *Engine) Partition(ctx context.Context, keys, a *store.Array, parts int) (sorted *store.Array, starts []int, err error) {
 	_, err = e.perform(ctx, onHost, workload{"pack", a.N, nil}, func(s *scope) {
 		var err error

@@ -48,7 +48,8 @@ func (b *base) merged(where place, sh expr.Shape, edits []edit, orientation int)
 	})
 }
 
-// editedOnDevice is merged for r's rows alone. They are merged side by side, so that nothing as long as the matrix is sent.
+// editedOnDevice returns a matrix with only r's rows, edited. It renumbers them from 0 in r.edits and merges them so,
+// which spares sending an offset for every row of the matrix.
 func (b *base) editedOnDevice(sh expr.Shape, r rowEdits, orientation int) (*Object, error) {
 	for k := range r.rows {
 		for i := r.starts[k]; i < r.starts[k+1]; i++ {

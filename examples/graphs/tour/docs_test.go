@@ -34,8 +34,10 @@ func TestTheDocsShowCompiledCode(t *testing.T) {
 }
 
 var (
-	link    = regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`)
-	heading = regexp.MustCompile(`(?m)^#+ (.*)`)
+	link        = regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`)
+	heading     = regexp.MustCompile(`(?m)^#+ (.*)`)
+	codeSpan    = regexp.MustCompile("`[^`\n]+`")
+	punctuation = regexp.MustCompile(`[^\w -]`)
 	// archived matches what scripts/dist packs.
 	archived = regexp.MustCompile(`^(README.md|CONTRIBUTING.md|bench/README.md|api/exported.txt|(docs|examples)/.*)$`)
 )
@@ -45,7 +47,7 @@ func TestLinksWorkInTheArchiveToo(t *testing.T) {
 	pages, err := filepath.Glob("docs/*.md")
 	require.NoError(t, err)
 	for _, page := range append(pages, "README.md", "CONTRIBUTING.md", "bench/README.md") {
-		for _, found := range link.FindAllStringSubmatch(goBlock.ReplaceAllString(regexp.MustCompile("`[^`\n]+`").ReplaceAllString(read(t, page), "code"), ""), -1) {
+		for _, found := range link.FindAllStringSubmatch(goBlock.ReplaceAllString(codeSpan.ReplaceAllString(read(t, page), "code"), ""), -1) {
 			target := filepath.Join(filepath.Dir(page), cmp.Or(found[1], filepath.Base(page)))
 			_, err := os.Stat(target)
 			if assert.NoError(t, err, page) && assert.Regexp(t, archived, filepath.ToSlash(target), page) && found[2] != "" {
@@ -57,7 +59,7 @@ func TestLinksWorkInTheArchiveToo(t *testing.T) {
 
 func anchorsOf(text string) (anchors []string) {
 	for _, found := range heading.FindAllStringSubmatch(text, -1) {
-		anchors = append(anchors, strings.ReplaceAll(regexp.MustCompile(`[^\w -]`).ReplaceAllString(strings.ToLower(found[1]), ""), " ", "-"))
+		anchors = append(anchors, strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(found[1]), ""), " ", "-"))
 	}
 	return anchors
 }

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 	"unsafe"
 
 	"github.com/warpblas/warpblas/graphio/internal/column"
@@ -207,6 +208,9 @@ func (w numberFormat) addNumber(b *batch, text []byte) error {
 	}
 	return b.addValue(text, 64, true)
 }
+
+// groupsDigits reports whether r may stand between groups of digits.
+func groupsDigits(r rune) bool { return r == ',' || r == ' ' || r == '\'' || r >= utf8.RuneSelf }
 
 // withoutGroups spells a number, which has some decimal mark, as Go would.
 func withoutGroups(text []byte, mark byte) []byte {

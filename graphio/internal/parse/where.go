@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/warpblas/warpblas/internal/fileio/label"
 )
@@ -215,5 +214,3 @@ func (t *table) meets(row sampleRow) (bool, error) {
 	}
 	return true, nil
 }
-
-func groupsDigits(r rune) bool { return r == ',' || r == ' ' || r == '\'' || r >= utf8.RuneSelf }

@@ -105,23 +105,31 @@ func (a *axis) index(local int) int {
 	return z[0]
 }
 
-// locateAll writes a result of locate for each index that is present: the local index if that is wanted, or else the holder.
-func (a *axis) locateAll(z, indices []int, present []bool, wantsLocal int) {
-	var known [256]struct{ value, process int } // what holding gave, which takes three divisions
+// locateAll is locate for each index that is present. It writes the local index if wantsLocal is set, and else the holder.
+func (a *axis) locateAll(z, indices []int, present []bool, wantsLocal bool) {
+	var cache [256]struct {
+		process, first, start int
+		known                 bool
+	} // of holding, which takes three divisions
 	for k, i := range indices {
 		if present != nil && !present[k] {
 			continue
 		}
 		process, group := a.split(i)
-		entry := &known[uint8(process)]
-		if entry.process != process+1 {
-			first, start := a.holding(process)
-			entry.value, entry.process = [2]int{first, start}[wantsLocal], process+1
+		c := &cache[uint8(process)]
+		if !c.known || c.process != process {
+			c.first, c.start = a.holding(process)
+			c.process, c.known = process, true
 		}
-		z[k] = entry.value + group&-wantsLocal
+		if wantsLocal {
+			z[k] = c.start + group
+		} else {
+			z[k] = c.first
+		}
 	}
 }
 
+// indexAll is index for each place that is present.
 func (a *axis) indexAll(z, places []int, present []bool) {
 	if a.Pieces == 1 {
 		a.indexPiece(z, places)
@@ -136,7 +144,7 @@ func (a *axis) indexAll(z, places []int, present []bool) {
 			if piece = local / (a.Groups + 1); piece >= long {
 				piece = (local - long) / a.Groups
 			}
-			start, end = piece*a.Groups+min(piece, long), (piece+1)*a.Groups+min(piece+1, long)
+			start, end = a.start(piece), a.start(piece+1)
 		}
 		place := a.First + piece*a.Step - rotation(local-start, a.Groups, a.Processes)
 		z[k] = (local-start)*a.Processes + place + place>>63&a.Processes
@@ -168,9 +176,9 @@ const (
 
 var (
 	axisType = elem.Of[axis]()
-	holderOp = axisOp("holder", locateInCUDA+" return first; }()", func(a *axis, z, x []int, present []bool) { a.locateAll(z, x, present, 0) })
+	holderOp = axisOp("holder", locateInCUDA+" return first; }()", func(a *axis, z, x []int, present []bool) { a.locateAll(z, x, present, false) })
 	localOp  = axisOp("local index", locateInCUDA+" return piece * y.Groups + lesser(piece, longOf(first)) + group; }()",
-		func(a *axis, z, x []int, present []bool) { a.locateAll(z, x, present, 1) })
+		func(a *axis, z, x []int, present []bool) { a.locateAll(z, x, present, true) })
 	indexOp = axisOp("global index", indexInCUDA, (*axis).indexAll)
 )
 

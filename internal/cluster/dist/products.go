@@ -43,12 +43,7 @@ func (x *run) gather(piece *engine.Object, along axis, entries int) term {
 	}
 	slots := must(piece.Slots(x.ctx))
 	defer release(slots)
-	got := x.exchange(slots, func(p int) (s span) {
-		if member(p) {
-			s.hi = piece.Shape().Cols
-		}
-		return s
-	}, false)
+	got := x.exchange(slots, wholeTo(piece.Shape().Cols, member), false)
 	return x.denseVector(got[0][0], got[1][0])
 }
 

@@ -1,6 +1,6 @@
 package dist
 
-// Sending each element of some local vectors to a process of its own: a stable partition by process, and one exchange.
+// Sending each element of some local vectors to the process named for it: a stable partition by process, and one exchange.
 
 import (
 	"slices"
@@ -70,7 +70,7 @@ func (x *run) sortByProcess(sh expr.Shape, process term, columns []term) (sorted
 	return sorted, starts
 }
 
-// partition is sortByProcess on the host, in a third of the memory. Elements that go to no process come last.
+// partition is sortByProcess by a counting sort on the host, which takes less time and memory. Elements that go to no process come last.
 func (x *run) partition(sh expr.Shape, process term, columns []term) (sorted []*engine.Object, starts []int) {
 	keys := x.valuesOf(x.eval(orElse(cast(process, elem.Uint32), constant(uint32(x.Size))), sh))
 	defer keys.Release()

@@ -1,8 +1,8 @@
 package dist
 
-// Products of matrices, by SUMMA (van de Geijn and Watts, 1997). There is a stage for each row of the grid, whose rows are a band of the
-// inner dimension. In it a process gets the left operand's entries in its own rows and that band, and the right one's in that band
-// and its own columns. Those come as tiles that are sorted already, so they are only laid side by side.
+// Products of matrices, by SUMMA (van de Geijn and Watts, 1997). Each row of the grid holds a part of the inner dimension, and is one stage.
+// In a stage a process multiplies two panels: its rows of the left operand and its columns of the right one, both cut to that part.
+// A panel arrives as sorted tiles, so it needs no sort.
 
 import (
 	"github.com/warpblas/warpblas/internal/engine"
@@ -25,12 +25,12 @@ func (x *run) summa(t term, mask *expr.Mask, add func(part term)) {
 	a, b := x.stored(x.operand(left)), x.stored(x.operand(transposed(right, dots)))
 	for stage := range x.height {
 		x.only(func() []*engine.Object {
-			across := x.one(func() *engine.Object { return x.rowsInBand(a, left.Shape, stage) })
+			across := x.one(func() *engine.Object { return x.leftPanel(a, left.Shape, stage) })
 			down := x.one(func() *engine.Object {
 				if dots {
-					return x.columnsInBand(b, right.Shape.Transposed(), stage)
+					return x.transposedPanel(b, right.Shape.Transposed(), stage)
 				}
-				return x.band(b, right.Shape, stage)
+				return x.rightPanel(b, right.Shape, stage)
 			})
 			part := with(t, across.Term(), transposed(down.Term(), dots))
 			if mask != nil {
@@ -56,30 +56,30 @@ func (a axis) indicesOf(piece int) expr.Indices {
 
 func (a axis) lengthOf(piece int) int { return a.start(piece+1) - a.start(piece) }
 
-// rowsInBand returns this process's rows of a matrix of shape sh, in the columns of a stage's band.
-func (x *run) rowsInBand(share term, sh expr.Shape, stage int) *engine.Object {
-	tile, band := expr.NewExtract(share, expr.Indices{}, x.cols(sh.Cols).indicesOf(stage)), x.rowsOf(stage, sh.Cols)
+// leftPanel returns a stage's panel of the left operand, whose global shape is sh.
+func (x *run) leftPanel(share term, sh expr.Shape, stage int) *engine.Object {
+	tile, inner := expr.NewExtract(share, expr.Indices{}, x.cols(sh.Cols).indicesOf(stage)), x.rowsOf(stage, sh.Cols)
 	if x.width == 1 {
 		return x.eval(tile, tile.Shape)
 	}
 	first := x.Rank - x.Rank%x.width
 	got := x.sendTile(tile, sh, func(p int) bool { return p/x.width == x.Rank/x.width })
-	return x.join(got[first:first+x.width], x.width, func(_, j int) expr.Shape { return expr.MatrixShape(share.Shape.Rows, band.lengthOf(j)) })
+	return x.concatTiles(got[first:first+x.width], x.width, func(_, j int) expr.Shape { return expr.MatrixShape(share.Shape.Rows, inner.lengthOf(j)) })
 }
 
-// band returns the rows of a stage's band, in this process's columns.
-func (x *run) band(share term, sh expr.Shape, stage int) *engine.Object {
-	sender, band := stage*x.width+x.Rank%x.width, x.rowsOf(stage, sh.Rows)
+// rightPanel is the same for the right operand. One process in each column of the grid has all of it.
+func (x *run) rightPanel(share term, sh expr.Shape, stage int) *engine.Object {
+	sender, inner := stage*x.width+x.Rank%x.width, x.rowsOf(stage, sh.Rows)
 	if x.Rank == sender {
 		x.sendTile(share, sh, func(p int) bool { return p != sender && p%x.width == sender%x.width })
 		return x.eval(share, share.Shape)
 	}
 	got := x.sendTile(x.empty(share.Type, share.Shape).Term(), sh, func(int) bool { return false })
-	return x.build(expr.MatrixShape(band.length(), share.Shape.Cols), got[sender], nil)
+	return x.build(expr.MatrixShape(inner.length(), share.Shape.Cols), got[sender], nil)
 }
 
-// columnsInBand is rowsInBand for the rows that have the numbers of this process's columns. Every process has a tile of those.
-func (x *run) columnsInBand(share term, sh expr.Shape, stage int) *engine.Object {
+// transposedPanel returns the transpose of rightPanel, from a share of the operand's transpose. Every process has a tile of it.
+func (x *run) transposedPanel(share term, sh expr.Shape, stage int) *engine.Object {
 	var own []tuples
 	for column := range x.width {
 		tile := expr.NewExtract(share, x.rows(sh.Rows).indicesOf(column), x.cols(sh.Cols).indicesOf(stage))
@@ -87,8 +87,8 @@ func (x *run) columnsInBand(share term, sh expr.Shape, stage int) *engine.Object
 			own = got
 		}
 	}
-	rows, band := x.cols(sh.Rows), x.rowsOf(stage, sh.Cols)
-	return x.join(own, x.width, func(i, j int) expr.Shape { return expr.MatrixShape(rows.lengthOf(i), band.lengthOf(j)) })
+	rows, inner := x.cols(sh.Rows), x.rowsOf(stage, sh.Cols)
+	return x.concatTiles(own, x.width, func(i, j int) expr.Shape { return expr.MatrixShape(rows.lengthOf(i), inner.lengthOf(j)) })
 }
 
 // sendTile sends a local matrix, within an extent that every process gives alike, to some processes. It returns what has come from each.
@@ -103,8 +103,8 @@ func (x *run) sendTile(tile term, extent expr.Shape, receives func(peer int) boo
 	return from
 }
 
-// join returns the matrix made of some tiles, which are given row by row, with so many in a row.
-func (x *run) join(tiles []tuples, width int, shapeAt func(i, j int) expr.Shape) *engine.Object {
+// concatTiles returns the matrix made of some tiles, which are given row by row, with so many in a row.
+func (x *run) concatTiles(tiles []tuples, width int, shapeAt func(i, j int) expr.Shape) *engine.Object {
 	grid := make([][]term, len(tiles)/width)
 	for k, tile := range tiles {
 		grid[k/width] = append(grid[k/width], x.build(shapeAt(k/width, k%width), tile, nil).Term())

@@ -136,7 +136,7 @@ type Splicer interface {
 	Splice(c *Call, a, band *store.Array, rows []int) (*store.Array, error)
 }
 
-// Partitioner is what the CPU back end offers for dealing tuples out to processes. A device sorts them almost as fast.
+// Partitioner is what the CPU back end offers for dealing tuples out to processes. A device sorts them with Build.
 type Partitioner interface {
 	// Partition returns a flat array in the stable order of its stored uint32 keys, which are below parts, and where each part starts and the last ends.
 	Partition(c *Call, keys, a *store.Array, parts int) (sorted *store.Array, starts []int, err error)
