@@ -60,6 +60,8 @@ func (a *axis) start(piece int) int { return piece*a.Groups + min(piece, a.long(
 
 func (a *axis) length() int { return a.start(a.Pieces) }
 
+func (a *axis) lengthOf(piece int) int { return a.start(piece+1) - a.start(piece) }
+
 // pieceOf returns the number of a process's piece, and whether it is one of a's.
 func (a *axis) pieceOf(process int) (int, bool) {
 	piece := process / a.Step % a.Pieces

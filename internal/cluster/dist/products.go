@@ -8,83 +8,8 @@ import (
 	"github.com/warpblas/warpblas/internal/expr"
 )
 
-const (
-	// A vector travels as a bitmap once it uses one slot in denseRatio. Listing and building it would cost more.
-	denseRatio = 32
-	// A product pulls once a push would meet one entry in pushRatio, or in earlyExitRatio under a mask, as on one machine.
-	pushRatio, earlyExitRatio = 4, 20
-)
-
-func isDense(entries, slots int) bool { return entries > slots/denseRatio }
-
-// denseVector returns the vector that has some values where present is true, and releases both.
-func (x *run) denseVector(present, values *store.Array) term {
-	defer release([]*store.Array{present, values})
-	a := *values
-	if present.Values != nil {
-		a.Format, a.Present, a.N = store.Bitmap, present.Values, store.Uncounted
-	} else if !elem.As[bool](present.Uniform) {
-		a.N = 0
-	}
-	return x.keep(engine.Adopt(x.engine, a.Type, expr.VectorShape(a.Cols), &a)).Term()
-}
-
-// gather returns the pieces of a vector that make up an axis, end to end. The vector has so many entries in all.
-func (x *run) gather(piece *engine.Object, along axis, entries int) term {
-	if along.Pieces == 1 {
-		return piece.Term()
-	}
-	n, member := along.dimension(), func(p int) bool { _, ok := along.pieceOf(p); return ok }
-	if !isDense(entries, n) || n > store.MaxDim {
-		own, _ := along.pieceOf(x.Rank)
-		listed := x.list(piece)
-		listed.col = shifted(listed.col, along.start(own))
-		return x.build(expr.VectorShape(along.length()), x.copyTo(listed, expr.VectorShape(n), member), nil).Term()
-	}
-	slots := must(piece.Slots(x.ctx))
-	defer release(slots)
-	got := x.exchange(slots, wholeTo(piece.Shape().Cols, member), false)
-	return x.denseVector(got[0][0], got[1][0])
-}
-
-// gatherTerm is gather for a piece that has yet to be computed and counted.
-func (x *run) gatherTerm(piece term, along axis) term {
-	own := x.piece(along.dimension())
-	o := x.eval(piece, expr.VectorShape(own.length()))
-	if along.Pieces == 1 {
-		return o.Term()
-	}
-	return x.gather(o, along, x.sum(count(o))[0])
-}
-
-// fold joins the vectors that the processes have over an axis, in the order of the processes, and returns this one's piece.
-func (x *run) fold(m *operator.Monoid, partial term, along axis) term {
-	o, n := x.eval(partial, partial.Shape), along.dimension()
-	if along.Pieces == 1 {
-		return o.Term()
-	}
-	if n > store.MaxDim || !isDense(x.sum(count(o))[0], n*along.Pieces) {
-		return x.place(x.listIn(layout{expr.VectorRank, whole(1), along}, o.Term()), x.layoutOf(expr.VectorShape(n)), m.Op).Term()
-	}
-	slots := must(o.Slots(x.ctx))
-	defer release(slots)
-	got := x.exchange(slots, func(p int) span {
-		if piece, ok := along.pieceOf(p); ok {
-			return span{along.start(piece), along.start(piece + 1)}
-		}
-		return span{}
-	}, true)
-	var total term
-	for piece := range along.Pieces {
-		p := along.First + piece*along.Step
-		if part := x.denseVector(got[0][p], got[1][p]); total == nil {
-			total = part
-		} else {
-			total = either(m.Op, total, part)
-		}
-	}
-	return total
-}
+// A product pulls once a push would meet one entry in pushRatio, or in earlyExitRatio under a mask, as on one machine.
+const pushRatio, earlyExitRatio = 4, 20
 
 func (x *run) reduceRows(t term) term {
 	a := x.view(t.Operands[0])

@@ -54,8 +54,6 @@ func (a axis) indicesOf(piece int) expr.Indices {
 	return expr.Stride(a.start(piece), a.start(piece+1), 1)
 }
 
-func (a axis) lengthOf(piece int) int { return a.start(piece+1) - a.start(piece) }
-
 // leftPanel returns a stage's panel of the left operand, whose global shape is sh.
 func (x *run) leftPanel(share term, sh expr.Shape, stage int) *engine.Object {
 	tile, inner := expr.NewExtract(share, expr.Indices{}, x.cols(sh.Cols).indicesOf(stage)), x.rowsOf(stage, sh.Cols)
