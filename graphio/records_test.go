@@ -21,6 +21,10 @@ func TestWhereAndSides(t *testing.T) {
 	checkReadings(t, []reading{
 		{name: "sign", file: "g.csv", text: ratings, opts: where("weight>0"), want: "1>2:8 2>1:2"},
 		{name: "window", file: "g.csv", text: ratings, opts: where("time >= 2024-02-01", "TIME < 2024-03-01 00:01"), want: "1>2:2"},
+		{name: "forms of a time", file: "g.csv", text: "from,to,time\n1,2,2024-01-31\n1,3,2024-01-31 00:00\n1,4,2024-01-31T00:00\n1,5,2024-01-31 00:00:00\n" +
+			"1,6,2024-01-31T00:00:00\n1,7,2024-01-31T01:00:00+01:00\n1,8,2024-01-31 00:00:00.000Z\n1,9,2024-01-31 00:00:01\n",
+			opts: where("time = 2024-01-31"), want: "1>2 1>3 1>4 1>5 1>6 1>7 1>8"},
+		{name: "no such day", file: "g.csv", text: "from,to,time\n1,2,2024-02-30\n", opts: where("time > 2024-01-01"), fault: "neither a number nor a time"},
 		{name: "text", file: "g.csv", text: ratings, opts: where("kind != a"), want: "1>2:-1"},
 		{name: "quoted", file: "g.csv", text: ratings, opts: where("5 = 'b b'"), want: "1>2:-1"},
 		{name: "none", file: "g.csv", text: ratings, opts: where("weight > 9"), warning: "no row meets"},

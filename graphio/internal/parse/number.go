@@ -161,8 +161,12 @@ func validDecimalMarks(text []byte) (point, comma bool) {
 func isNumber(text []byte) bool {
 	// A shortcut for plain decimals. The layout checks call this on every field of
 	// the sample, and the regular expressions are slow.
-	if whole, fraction, hasPoint := bytes.Cut(text, []byte(".")); label.IsInteger(whole) && (!hasPoint || label.IsInteger(fraction) && fraction[0] != '-') {
-		return true
+	const digits = "0123456789"
+	unsigned := bytes.TrimPrefix(text, []byte("-"))
+	if rest := bytes.TrimLeft(unsigned, digits); len(rest) < len(unsigned) {
+		if len(rest) == 0 || (rest[0] == '.' || rest[0] == ',') && len(bytes.TrimLeft(rest[1:], digits)) == 0 {
+			return true
+		}
 	}
 	point, comma := validDecimalMarks(text)
 	return point || comma
@@ -175,6 +179,20 @@ type numberFormat struct {
 }
 
 func (w numberFormat) addNumber(b *batch, text []byte) error {
+	var room [32]byte
+	text, saw, err := w.plain(room[:0], text)
+	if err != nil {
+		return err
+	} else if saw == '.' {
+		b.see(sawPoint)
+	} else if saw == ',' {
+		b.see(sawComma)
+	}
+	return b.addValue(text, 64, true)
+}
+
+// plain spells a number as Go would, in room if it must change. It also returns the decimal mark that the text shows, or 0.
+func (w numberFormat) plain(room, text []byte) (_ []byte, mark byte, err error) {
 	commas, points, odd := 0, 0, false
 	for _, c := range text {
 		switch {
@@ -186,27 +204,22 @@ func (w numberFormat) addNumber(b *batch, text []byte) error {
 			odd = true
 		}
 	}
-	mark := w.decimal
-	switch {
+	switch mark = w.decimal; {
 	case !odd && commas == 0 && (points == 0 || points == 1 && mark != ','):
 		mark = '.'
 	case !odd && commas == 1 && points == 0 && mark == ',':
-		var short [32]byte
-		text = append(short[:0], text...)
+		text = append(room, text...)
 		text[bytes.IndexByte(text, ',')] = '.'
 	default:
-		var err error
 		if mark, err = w.markOf(text); err != nil {
-			return err
+			return nil, 0, err
 		}
 		text = withoutGroups(text, mark)
 	}
-	if mark == '.' && commas+points > 0 {
-		b.see(sawPoint)
-	} else if commas+points > 0 {
-		b.see(sawComma)
+	if commas+points == 0 {
+		mark = 0
 	}
-	return b.addValue(text, 64, true)
+	return text, mark, nil
 }
 
 // groupsDigits reports whether r may stand between groups of digits.

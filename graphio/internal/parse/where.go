@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/warpblas/warpblas/internal/fileio/label"
 )
 
 // CellKind says which field of a Cell counts.
@@ -108,8 +106,17 @@ func numberCell(text []byte) (Cell, error) {
 	return Cell{Kind: Float, Float: x}, err
 }
 
+// hasDate is a quick test that every time passes, and no number.
+func hasDate(text []byte) bool {
+	return len(text) >= len(time.DateOnly) && text[4] == '-' && text[7] == '-'
+}
+
 func timeCell(text string) (Cell, bool) {
+	afterDate := func(s string) string { return s[min(len(s), len(time.DateOnly)):min(len(s), len(time.DateOnly)+1)] }
 	for _, layout := range timeLayouts {
+		if afterDate(layout) != afterDate(text) {
+			continue // a failed parse is slow
+		}
 		if t, err := time.Parse(layout, text); err == nil {
 			return TimeCell(t), true
 		}
@@ -131,18 +138,22 @@ func (c Cell) number() float64 {
 const latestSecond = 1e11
 
 // holds reports whether a cell meets c. One without a value meets none.
-func (c *Condition) holds(cell Cell) (_ bool, err error) {
+func (c *Condition) holds(cell Cell) (bool, error) {
 	want := c.value
 	var order int
 	if cell.Kind == String && want.Kind != String {
 		text := cell.Text
-		var isTime bool
-		if isBlankOrMissing(text) {
+		var ok bool
+		if hasDate(text) {
+			cell, ok = timeCell(asString(text))
+		} else if isBlankOrMissing(text) {
 			return false, nil
-		} else if cell, err = numberCell(text); err != nil {
-			if cell, isTime = timeCell(string(text)); !isTime {
-				return false, fmt.Errorf("%s is neither a number nor a time, which the condition %q needs; quote its value to compare text", excerpt(text), c.text)
-			}
+		} else {
+			number, err := numberCell(text)
+			cell, ok = number, err == nil
+		}
+		if !ok {
+			return false, fmt.Errorf("%s is neither a number nor a time, which the condition %q needs; quote its value to compare text", excerpt(text), c.text)
 		}
 	}
 	if want.Kind == String && cell.Kind == Int {
@@ -201,12 +212,11 @@ func (t *table) meets(row sampleRow) (bool, error) {
 			return false, fmt.Errorf("the row has no column %d for the condition %q", c.at+1, c.text)
 		}
 		text := row.cell(c.at)
-		if c.value.Kind != String && !label.IsInteger(text) && (t.decimal == ',' || bytes.ContainsFunc(text, groupsDigits)) && isNumber(text) {
-			mark, err := t.markOf(text)
-			if err != nil {
+		if c.value.Kind != String && !hasDate(text) && (t.decimal == ',' || bytes.ContainsFunc(text, groupsDigits)) && isNumber(text) {
+			var err error
+			if text, _, err = t.plain(nil, text); err != nil {
 				return false, err
 			}
-			text = withoutGroups(text, mark)
 		}
 		if holds, err := c.holds(Cell{Kind: String, Text: text}); !holds {
 			return false, err
