@@ -191,7 +191,7 @@ func (w numberFormat) addNumber(b *batch, text []byte) error {
 	return b.addValue(text, 64, true)
 }
 
-// plain spells a number as Go would, in room if it must change. It also returns the decimal mark that the text shows, or 0.
+// plain returns a number as strconv reads it, and may use room for that. It also returns the decimal mark, or 0 if text has no point or comma.
 func (w numberFormat) plain(room, text []byte) (_ []byte, mark byte, err error) {
 	commas, points, odd := 0, 0, false
 	for _, c := range text {

@@ -106,7 +106,7 @@ func numberCell(text []byte) (Cell, error) {
 	return Cell{Kind: Float, Float: x}, err
 }
 
-// hasDate is a quick test that every time passes, and no number.
+// hasDate reports whether text starts like 2024-01-31. Every time does, and no number.
 func hasDate(text []byte) bool {
 	return len(text) >= len(time.DateOnly) && text[4] == '-' && text[7] == '-'
 }

@@ -6,7 +6,7 @@
 //	axis      which process holds which index
 //	local     the local term for each kind of term; element-wise ones need no exchange
 //	products  with a vector: gather along one axis of the grid and fold along the other
-//	pieces    that gather and that fold
+//	pieces    how the gather and the fold move a vector
 //	summa     products of matrices
 //	tuples    moving entries, by one exchange and a local build; rearrange, rows, assign and order are made of that
 //	route     sorting elements by the process that they go to

@@ -69,7 +69,7 @@ func (x *run) fold(m *operator.Monoid, partial term, along axis) term {
 	return x.joinAll(m.Op, x.dealSlots(o, along))
 }
 
-// joinAll joins two parts at a time, so that one kernel serves any number. By halves, an entry is merged only a few times.
+// joinAll joins the parts in pairs, as a balanced tree. So one kernel serves any number of parts, and an entry is merged only a few times.
 func (x *run) joinAll(op *operator.Op, parts []term) term {
 	if half := len(parts) / 2; half > 0 {
 		return either(op, x.stored(x.joinAll(op, parts[:half])), x.stored(x.joinAll(op, parts[half:])))
